@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+project(daybook VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Verified, private daily figures of a research cluster")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+option(DAYBOOK_TESTS "Define the unit tests; the target `unit-tests` builds them" OFF)
+if(DAYBOOK_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  add_custom_target(unit-tests)
+endif()
+
+add_subdirectory(proto)
+daybook_add_folders(common)
+daybook_add_folders(services)
+add_subdirectory(cli)
+foreach(folder site deploy)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(DAYBOOK_TESTS)
+  daybook_add_folders(tests)
+endif()

@@ -1,0 +1,3 @@
+daybook_add_folders(.)
+get_property(verbs GLOBAL PROPERTY DAYBOOK_VERBS)
+daybook_program(daybook cli_verb ${verbs})

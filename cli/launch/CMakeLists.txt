@@ -1,0 +1,1 @@
+daybook_library(cli_launch cli_verb crypto rpc)

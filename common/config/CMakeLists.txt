@@ -1,0 +1,1 @@
+daybook_library(config base yaml-cpp)

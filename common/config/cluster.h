@@ -1,0 +1,69 @@
+// cluster.yaml: the hardware, and what it would cost elsewhere.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/calendar.h"
+#include "common/config/section.h"
+
+namespace daybook {
+
+struct GpuModel {
+  std::string display;
+  std::optional<double> memory_gb;
+  std::optional<double> tflops_fp16_dense;
+};
+
+// All the GPUs in service from a day on.
+struct CapacityEntry {
+  Date effective;
+  std::map<std::string, int64_t> gpus;
+};
+
+struct CloudPricing {
+  std::string currency = "USD";
+  std::string basis;
+  std::string source;
+  std::optional<Date> asof;
+  // No value for a model that is listed without a price.
+  std::map<std::string, std::optional<double>> usd_per_gpu_hour;
+};
+
+struct CarbonFactors {
+  std::optional<double> pue;
+  std::optional<double> grams_per_kwh;
+  std::string source;
+  std::optional<Date> asof;
+};
+
+struct Filesystem {
+  std::string name;
+  std::string display;
+  // Empty for this machine.
+  std::string host;
+  std::string dataset;
+  std::string kind = "persistent";
+};
+
+struct ClusterConfig {
+  // The entry in force on `date`; null before the first.
+  const CapacityEntry* CapacityOn(Date date) const;
+  // The GPUs in service on `date`; none before the first entry.
+  std::optional<int64_t> GpusOn(Date date) const;
+
+  // By GRES type, in lower case, as are all model keys.
+  std::map<std::string, GpuModel> gpu_models;
+  // Oldest first.
+  std::vector<CapacityEntry> capacity_timeline;
+  CloudPricing cloud_pricing;
+  CarbonFactors carbon;
+  std::vector<Filesystem> filesystems;
+};
+
+ClusterConfig ReadClusterConfig(Section file);
+
+}  // namespace daybook

@@ -1,0 +1,40 @@
+// groups.yaml: the allowlist of all that may be named.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "common/config/section.h"
+
+namespace daybook {
+
+struct Group {
+  bool operator==(const Group&) const = default;
+
+  std::string name;
+  std::string department;
+  std::string division;
+  std::string type;
+};
+
+struct GroupsConfig {
+  // By name, ascending. Accounts that share a display name are one group.
+  std::vector<Group> groups;
+  // From an account, in lower case, to its place in `groups`. An account whose display name is the
+  // fallback's is not here.
+  std::map<std::string, size_t> accounts;
+  Group fallback{"Other", "Other", "Other", "other"};
+  // As Slurm spells them.
+  std::set<std::string> partitions;
+  std::set<std::string> qos;
+};
+
+GroupsConfig ReadGroupsConfig(Section file);
+
+// Whether `text` may be a key of a published map: 1 to 64 letters, digits and _ . : + / -
+bool IsToken(absl::string_view text);
+
+}  // namespace daybook

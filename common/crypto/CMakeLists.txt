@@ -1,0 +1,1 @@
+daybook_library(crypto base OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+daybook_library(json base nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+daybook_library(rpc base flags proto_common gRPC::grpc++)

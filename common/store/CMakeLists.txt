@@ -1,0 +1,1 @@
+daybook_library(store base SQLite::SQLite3)
