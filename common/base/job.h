@@ -14,12 +14,27 @@ namespace daybook {
 
 // The numbers are stored and sent: add at the end only.
 enum class JobState : uint8_t {
-  kOther, kCompleted, kFailed, kCancelled, kTimeout, kOutOfMemory, kNodeFail, kPreempted,
-  kBootFail, kDeadline, kRevoked, kRunning, kPending, kSuspended, kRequeued, kResizing,
+  kOther,
+  kCompleted,
+  kFailed,
+  kCancelled,
+  kTimeout,
+  kOutOfMemory,
+  kNodeFail,
+  kPreempted,
+  kBootFail,
+  kDeadline,
+  kRevoked,
+  kRunning,
+  kPending,
+  kSuspended,
+  kRequeued,
+  kResizing,
 };
 inline constexpr std::array<absl::string_view, 16> kJobStateNames = {
-    "OTHER",     "COMPLETED", "FAILED",  "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL", "PREEMPTED",
-    "BOOT_FAIL", "DEADLINE",  "REVOKED", "RUNNING",   "PENDING", "SUSPENDED",     "REQUEUED",  "RESIZING"};
+    "OTHER",     "COMPLETED", "FAILED",    "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY",
+    "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",  "REVOKED", "RUNNING",
+    "PENDING",   "SUSPENDED", "REQUEUED",  "RESIZING"};
 
 // Whether a job in this state counts for or against the success rate.
 inline constexpr bool IsFinal(JobState state) {
@@ -49,8 +64,8 @@ struct GpuMix {
 // The tables that a log's jobs index. They only grow. Entry 0 of each stands for "none": the empty
 // name, and no GPUs. `users` holds real names, which must stay in the process that read them.
 struct JobNames {
-  std::vector<std::string> users{""};     // Trimmed and in lower case.
-  std::vector<std::string> accounts{""};  // Likewise; a log's group or project.
+  std::vector<std::string> users{""};       // Trimmed and in lower case.
+  std::vector<std::string> accounts{""};    // Likewise; a log's group or project.
   std::vector<std::string> partitions{""};  // A log's queue or class.
   std::vector<std::string> qos{""};
   std::vector<std::string> clusters{""};

@@ -32,8 +32,8 @@ absl::string_view Version();
 
 }  // namespace daybook
 
-#define RETURN_IF_ERROR(expression)                                                     \
-  do {                                                                                  \
+#define RETURN_IF_ERROR(expression)                                                             \
+  do {                                                                                          \
     if (::absl::Status failed_status = (expression); !failed_status.ok()) return failed_status; \
   } while (false)
 
@@ -41,9 +41,9 @@ absl::string_view Version();
 #define DAYBOOK_JOIN(a, b) DAYBOOK_JOIN_TOKENS(a, b)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.
-#define DAYBOOK_ASSIGN_OR_RETURN(result, target, ...)   \
-  auto result = (__VA_ARGS__);                          \
-  if (!result.ok()) return std::move(result).status();  \
+#define DAYBOOK_ASSIGN_OR_RETURN(result, target, ...)  \
+  auto result = (__VA_ARGS__);                         \
+  if (!result.ok()) return std::move(result).status(); \
   target = *std::move(result)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -25,7 +25,8 @@ class JsonWriter {
   JsonWriter& String(absl::string_view value);
   // No value gives null.
   JsonWriter& Integer(std::optional<int64_t> value);
-  // Rounded, ties to even, with no trailing zeros but for ".0". No value, NaN and infinity give null.
+  // Rounded, ties to even, with no trailing zeros but for ".0". No value, NaN and infinity give
+  // null.
   JsonWriter& Number(std::optional<double> value, int decimals);
   // A value that is JSON already. Its lines are indented to fit.
   JsonWriter& Raw(absl::string_view json);

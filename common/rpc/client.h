@@ -34,8 +34,8 @@ absl::Status FromRpc(const grpc::Status& status, absl::string_view peer);
 // and cancellation pass along the chain.
 template <typename Message, typename Take>
 absl::Status ReadStream(grpc::ClientContext& context,
-                        std::unique_ptr<grpc::ClientReader<Message>> reader,
-                        absl::string_view peer, Take take) {
+                        std::unique_ptr<grpc::ClientReader<Message>> reader, absl::string_view peer,
+                        Take take) {
   Message message;
   while (reader->Read(&message)) {
     if (absl::Status status = take(message); !status.ok()) {
