@@ -1,0 +1,1 @@
+daybook_library(aggregate_workload base json)
