@@ -1,1 +1,1 @@
-daybook_library(config base yaml-cpp)
+daybook_library(config base yaml-cpp simdjson::simdjson)

@@ -1,1 +1,1 @@
-daybook_library(rpc base flags proto_common gRPC::grpc++)
+daybook_library(rpc base flags proto_common absl::synchronization gRPC::grpc++)

@@ -16,6 +16,9 @@ namespace daybook {
 // The most that either side of a link accepts in one message.
 inline constexpr int kLargestMessage = 64 << 20;
 
+// Starts gRPC, quietly unless GRPC_VERBOSITY is set. Dial and Serve call it.
+void PrepareGrpc();
+
 std::shared_ptr<grpc::Channel> DialSocket(const std::string& path);
 std::shared_ptr<grpc::Channel> Dial(const std::string& target,
                                     const std::shared_ptr<grpc::ChannelCredentials>& credentials);

@@ -1,0 +1,1 @@
+daybook_verbs(cli_pipeline cli_launch rpc_gate rpc_publish)

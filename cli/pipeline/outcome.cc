@@ -1,0 +1,114 @@
+#include "cli/pipeline/outcome.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "common/base/calendar.h"
+#include "common/base/text.h"
+#include "common/json/writer.h"
+
+namespace daybook::cli {
+namespace {
+
+double InHours(int64_t seconds) { return static_cast<double>(seconds) / kSecondsPerHour; }
+
+void AddLine(std::string& text, absl::string_view label, absl::string_view value) {
+  absl::StrAppendFormat(&text, "%-14s%s\n", label, value);
+}
+
+std::string DaysLine(const v1::ReleaseReport& release) {
+  if (release.days_written() == 0) return "none";
+  return absl::StrCat(Grouped(release.days_written()), " (",
+                      FormatDate(DateOfNumber(release.window().since())), " to ",
+                      FormatDate(DateOfNumber(release.window().until() - 1)), ")");
+}
+
+std::string SreportLine(const v1::ReleaseReport& release) {
+  if (!release.has_sreport_difference_seconds()) return "no figures to compare with";
+  const int64_t difference = release.sreport_difference_seconds();
+  const std::string days = Counted(release.days_with_sreport(), "day");
+  if (difference == 0) return absl::StrCat("no difference over ", days);
+  return absl::StrCat("ours is ", Grouped(InHours(std::abs(difference)), 2), " GPU-hours ",
+                      difference > 0 ? "more" : "less", " over ", days);
+}
+
+void AddRelease(std::string& text, const v1::ReleaseReport& release, bool dry_run) {
+  AddLine(text, dry_run ? "Days" : "Days written", DaysLine(release));
+  std::string rows = Grouped(release.rows_read());
+  if (release.rows_skipped() > 0) {
+    absl::StrAppend(&rows, ", and ", Grouped(release.rows_skipped()), " skipped");
+  }
+  AddLine(text, "Rows read", rows);
+  AddLine(text, "GPU-hours", Grouped(InHours(release.gpu_seconds()), 2) + " allocated");
+  AddLine(text, "sreport", SreportLine(release));
+  AddLine(text, "Gate confined", release.confinement());
+  if (!dry_run) {
+    AddLine(text, "Release",
+            absl::StrCat(release.sequence(), ", with ",
+                         Counted(release.changed_files_size(), "changed file")));
+    return;
+  }
+  absl::string_view label = "Would change";
+  for (const std::string& path : release.changed_files())
+    AddLine(text, std::exchange(label, ""), path);
+}
+
+std::string CommitLine(const v1::CommitReport& commit, bool dry_run) {
+  const std::string id = commit.commit().substr(0, 12);
+  if (!commit.changed()) {
+    return absl::StrCat("none: ", commit.branch(), " has release ", commit.sequence(),
+                        " already, at ", id);
+  }
+  if (dry_run) return absl::StrCat("release ", commit.sequence(), " would go on ", commit.branch());
+  return absl::StrCat(id, " on ", commit.branch());
+}
+
+void WriteRelease(JsonWriter& json, const v1::ReleaseReport& release) {
+  json.Key("days_written").Integer(release.days_written());
+  json.Key("window_start").String(FormatDate(DateOfNumber(release.window().since())));
+  json.Key("window_end").String(FormatDate(DateOfNumber(release.window().until())));
+  json.Key("rows_read").Integer(release.rows_read());
+  json.Key("rows_skipped").Integer(release.rows_skipped());
+  json.Key("gpu_hours").Number(InHours(release.gpu_seconds()), 2);
+  std::optional<double> difference;
+  if (release.has_sreport_difference_seconds()) {
+    difference = InHours(release.sreport_difference_seconds());
+  }
+  json.Key("sreport_difference").Number(difference, 2);
+  json.Key("days_with_sreport").Integer(release.days_with_sreport());
+  json.Key("confinement").String(release.confinement());
+  json.Key("changed_files").BeginArray();
+  for (const std::string& path : release.changed_files()) json.String(path);
+  json.EndArray();
+}
+
+}  // namespace
+
+std::string OutcomeText(const Outcome& outcome) {
+  std::string text;
+  if (outcome.release) AddRelease(text, *outcome.release, outcome.dry_run);
+  AddLine(text, "Warnings",
+          outcome.warnings.empty() ? "none" : absl::StrCat(outcome.warnings.size(), ", above"));
+  if (outcome.commit) AddLine(text, "Commit", CommitLine(*outcome.commit, outcome.dry_run));
+  if (outcome.dry_run) text += "This was a dry run, which changes nothing.\n";
+  return text;
+}
+
+std::string OutcomeJson(const Outcome& outcome) {
+  JsonWriter json;
+  json.BeginObject().Key("dry_run").Bool(outcome.dry_run);
+  json.Key("release").Integer(outcome.commit ? outcome.commit->sequence()
+                                             : outcome.release->sequence());
+  if (outcome.release) WriteRelease(json, *outcome.release);
+  if (outcome.commit) {
+    json.Key("commit").String(outcome.commit->commit());
+    json.Key("committed").Bool(outcome.commit->changed() && !outcome.dry_run);
+    json.Key("branch").String(outcome.commit->branch());
+  }
+  json.Key("warnings").BeginArray();
+  for (const std::string& warning : outcome.warnings) json.String(warning);
+  json.EndArray().EndObject();
+  return std::move(json).Finish();
+}
+
+}  // namespace daybook::cli

@@ -1,0 +1,23 @@
+// What a run tells the operator at its end.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daybook/v1/gate.pb.h"
+#include "daybook/v1/publish.pb.h"
+
+namespace daybook::cli {
+
+struct Outcome {
+  bool dry_run = false;
+  std::optional<v1::ReleaseReport> release;
+  std::optional<v1::CommitReport> commit;
+  std::vector<std::string> warnings;
+};
+
+std::string OutcomeText(const Outcome& outcome);
+std::string OutcomeJson(const Outcome& outcome);
+
+}  // namespace daybook::cli

@@ -1,0 +1,148 @@
+#include "cli/pipeline/pipeline.h"
+
+#include <csignal>
+#include <optional>
+
+#include "cli/pipeline/outcome.h"
+#include "cli/verb/console.h"
+#include "common/base/status.h"
+#include "common/base/text.h"
+#include "common/rpc/client.h"
+#include "common/rpc/events.h"
+#include "daybook/v1/gate.grpc.pb.h"
+#include "daybook/v1/publish.grpc.pb.h"
+
+namespace daybook::cli {
+namespace {
+
+absl::StatusOr<v1::CollectOptions> OptionsOf(const Pipeline& flags, const Calendar& calendar) {
+  ASSIGN_OR_RETURN(const Instant now, ParseNow(flags.now, calendar));
+  ASSIGN_OR_RETURN(const std::optional<Date> since, ParseDayFlag("--since", flags.since));
+  ASSIGN_OR_RETURN(const std::optional<Date> until, ParseDayFlag("--until", flags.until));
+  if (since && until && *since >= *until) {
+    return UsageError("--until is exclusive, so it must be later than --since");
+  }
+  v1::CollectOptions options;
+  options.set_now(now);
+  if (since) options.set_since(DayNumber(*since));
+  if (until) options.set_until(DayNumber(*until));
+  options.set_dry_run(flags.dry_run);
+  options.set_skip_bad_rows(flags.skip_bad_rows);
+  options.set_accept_new_secret(flags.accept_new_secret);
+  return options;
+}
+
+absl::StatusOr<ChainFlags> ChainOf(const Pipeline& flags) {
+  if (flags.dump.empty() && !(flags.format.empty() && flags.columns.empty())) {
+    return UsageError("--format and --columns describe a dump; name it with --from-dump");
+  }
+  if (!flags.dump.empty() && flags.dump != "-" && !Exists(flags.dump)) {
+    return UsageError("--from-dump ", flags.dump, ": no such file or folder");
+  }
+  ChainFlags chain = flags.chain;
+  chain.read_only = flags.dry_run;
+  for (const auto& [flag, value] :
+       {std::pair{"--from-dump=", flags.dump}, std::pair{"--format=", flags.format},
+        std::pair{"--columns=", flags.columns}}) {
+    if (!value.empty()) chain.ingest_arguments.push_back(flag + value);
+  }
+  return chain;
+}
+
+// Relays a stream's events, and keeps the report that ends it.
+template <typename Response, typename Report>
+absl::Status AwaitReport(Call& call, std::unique_ptr<grpc::ClientReader<Response>> reader,
+                         absl::string_view peer, Reporter& reporter,
+                         std::optional<Report>& report) {
+  RETURN_IF_ERROR(ReadStream(call.context(), std::move(reader), peer, [&](Response& response) {
+    if (response.has_event()) Relay(response.event(), reporter);
+    if (response.has_report()) report = response.report();
+    return absl::OkStatus();
+  }));
+  return report ? absl::OkStatus() : Failure(peer, " ended without a report; run again");
+}
+
+absl::Status CollectHalf(Services& services, const Pipeline& flags,
+                         const v1::CollectOptions& options, int64_t timeout, Reporter& reporter,
+                         Outcome& outcome) {
+  ASSIGN_OR_RETURN(const ChainFlags chain, ChainOf(flags));
+  ASSIGN_OR_RETURN(const auto channel, services.StartGate(chain));
+  v1::CollectRequest request;
+  *request.mutable_options() = options;
+  const auto gate = v1::GateService::NewStub(channel);
+  Call call(timeout);
+  return services.Explain(AwaitReport(call, gate->Collect(&call.context(), request),
+                                      "daybook-privacy-gate", reporter, outcome.release));
+}
+
+absl::Status PublishHalf(Services& services, const Pipeline& flags, Instant now, int64_t timeout,
+                         Reporter& reporter, Outcome& outcome) {
+  ASSIGN_OR_RETURN(const auto channel, services.StartPublish(flags.publish, flags.chain.state));
+  v1::PublishRequest request;
+  request.set_now(now);
+  request.set_dry_run(flags.dry_run);
+  const auto publish = v1::PublishService::NewStub(channel);
+  Call call(timeout);
+  return services.Explain(AwaitReport(call, publish->Publish(&call.context(), request),
+                                      "daybook-publish", reporter, outcome.commit));
+}
+
+}  // namespace
+
+void Pipeline::Define(Flags& flags) {
+  flags.Add("--config", config, "Holds cluster.yaml, groups.yaml and sources.yaml")
+      .Value("DIR")
+      .Environment("DAYBOOK_CONFIG");
+  if ((halves & kCollect) != 0) {
+    chain.AddTo(flags);
+    flags.Add("--since", since, "The first day; a long window is a backfill").Value("DAY");
+    flags.Add("--until", until, "The day after the last").Value("DAY");
+    flags.Add("--from-dump", dump, "Read this job log, folder, or - in place of Slurm")
+        .Value("PATH");
+    flags.Add("--format", format, "The dump's format, if it is not detected").Value("NAME");
+    flags.Add("--columns", columns, "The dump's columns, if it does not name them").Value("MAP");
+    flags.Add("--skip-bad-rows", skip_bad_rows, "Count unreadable rows, and go on");
+    flags.Add("--accept-new-secret", accept_new_secret, "Go on with a replaced user-name secret");
+  } else {
+    flags.Add("--state", chain.state, "The state that holds the outbox and the gate's key")
+        .Value("DIR")
+        .Environment("DAYBOOK_STATE");
+  }
+  if ((halves & kPublish) != 0) publish.AddTo(flags);
+  flags.Add("--now", now, "The snapshot time, local or with an offset").Value("TIME");
+  flags.Add("--timeout", timeout, "Give up on a service after this long").Value("SPAN");
+  flags.Add("--dry-run", dry_run, "Show what would change, and change nothing");
+  flags.Add("--json", json, "Print the result as JSON");
+}
+
+absl::Status Pipeline::Run() const {
+  // A closed pipe is then an error, after which the children are ended in good order.
+  signal(SIGPIPE, SIG_IGN);
+  Console console;
+  ASSIGN_OR_RETURN(const Config settings, LoadAndWarn(config, console));
+  ASSIGN_OR_RETURN(const v1::CollectOptions options, OptionsOf(*this, settings.calendar));
+  const int64_t seconds = ParseSpan(timeout).value_or(0);
+  if (seconds <= 0 || seconds > 366 * kSecondsPerDay) {
+    return UsageError("--timeout: expected a span such as 90m or 12h, not ", Quoted(timeout));
+  }
+  if ((halves & kPublish) != 0 && publish.repository.empty() && !(halves == kBoth && dry_run)) {
+    return UsageError("--repo is required: a local path or a URL");
+  }
+  RETURN_IF_ERROR(RefuseStateInRepository(chain.state, publish.repository));
+
+  Services services(config);
+  Outcome outcome{.dry_run = dry_run};
+  if ((halves & kCollect) != 0) {
+    RETURN_IF_ERROR(CollectHalf(services, *this, options, seconds, console, outcome));
+    services.Stop();
+  }
+  // A dry run leaves no release for publish to look at.
+  if (halves == kPublish || (halves == kBoth && !dry_run)) {
+    RETURN_IF_ERROR(PublishHalf(services, *this, options.now(), seconds, console, outcome));
+  }
+  console.ClearBar();
+  outcome.warnings = console.warnings();
+  return Print(json ? OutcomeJson(outcome) : OutcomeText(outcome));
+}
+
+}  // namespace daybook::cli

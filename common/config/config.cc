@@ -1,0 +1,81 @@
+#include "common/config/config.h"
+
+#include <utility>
+
+#include "common/base/status.h"
+
+namespace daybook {
+namespace {
+
+constexpr size_t kLargestConfigFile = size_t{4} << 20;
+
+PrivacyConfig ReadPrivacyConfig(Section section) {
+  PrivacyConfig privacy;
+  section.RefuseUnknownKeys();
+  section.Read("k_anonymity", privacy.k, 2, 1000);
+  section.Read("resettle_days", privacy.resettle_days, 1, 366);
+  std::string protection = "threshold";
+  section.ReadChoice("protection", protection, {"threshold", "differencing"});
+  if (protection == "differencing") privacy.protection = Protection::kDifferencing;
+  return privacy;
+}
+
+void ReadSourcesFile(Section file, Config& config) {
+  file.Read("cluster_name", config.cluster_name);
+  if (config.cluster_name.empty()) file.Fail("cluster_name", "empty; give a name, or leave it out");
+  std::string zone = "UTC";
+  file.Read("timezone", zone);
+  if (absl::StatusOr<Calendar> calendar = Calendar::ForZone(zone); calendar.ok()) {
+    config.calendar = *std::move(calendar);
+  } else {
+    file.Fail("timezone", std::string(calendar.status().message()));
+  }
+
+  config.privacy = ReadPrivacyConfig(file.Child("privacy"));
+  // A slip of the indent must not quietly weaken the rules.
+  for (const char* key : {"k_anonymity", "resettle_days", "protection"}) {
+    if (file.Has(key)) file.Fail(key, "belongs under privacy; indent it there");
+  }
+  config.slurm = ReadSlurmConfig(file.Child("sources").Child("slurm"));
+  config.sources = ReadSourcesConfig(file.Child("sources"));
+  config.publish = ReadPublishConfig(file.Child("publish"));
+  config.site = ReadSiteConfig(file.Child("site"));
+  config.prediction = ReadPredictionConfig(file.Child("prediction"));
+  config.summaries = ReadSummariesConfig(file.Child("job_summaries"));
+}
+
+absl::StatusOr<std::string> ReadConfigFile(const Path& path) {
+  absl::StatusOr<std::string> text = ReadFile(path, kLargestConfigFile);
+  if (absl::IsNotFound(text.status())) {
+    return UsageError(path.string(), ": no such file; name the configuration's folder with ",
+                      "--config, or make one with `daybook init DIR`");
+  }
+  if (!text.ok()) return UsageError(text.status().message());
+  return text;
+}
+
+}  // namespace
+
+absl::StatusOr<Config> LoadConfig(const Path& folder) {
+  ConfigTexts texts;
+  ASSIGN_OR_RETURN(texts.cluster, ReadConfigFile(folder / "cluster.yaml"));
+  ASSIGN_OR_RETURN(texts.groups, ReadConfigFile(folder / "groups.yaml"));
+  ASSIGN_OR_RETURN(texts.sources, ReadConfigFile(folder / "sources.yaml"));
+  return ParseConfig(texts, folder);
+}
+
+absl::StatusOr<Config> ParseConfig(const ConfigTexts& texts, const Path& folder) {
+  ASSIGN_OR_RETURN(Section cluster, Section::Parse(folder / "cluster.yaml", texts.cluster, folder));
+  ASSIGN_OR_RETURN(Section groups, Section::Parse(folder / "groups.yaml", texts.groups, folder));
+  ASSIGN_OR_RETURN(Section sources, Section::Parse(folder / "sources.yaml", texts.sources, folder));
+  Config config;
+  config.cluster = ReadClusterConfig(cluster);
+  config.groups = ReadGroupsConfig(groups);
+  ReadSourcesFile(sources, config);
+  for (Section* file : {&cluster, &groups, &sources}) {
+    RETURN_IF_ERROR(file->Finish(config.warnings));
+  }
+  return config;
+}
+
+}  // namespace daybook

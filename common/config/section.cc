@@ -1,0 +1,266 @@
+#include "common/config/section.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <list>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
+
+#include "common/base/status.h"
+#include "common/base/text.h"
+#include "common/config/yaml.h"
+
+namespace daybook {
+
+struct Section::Mapping {
+  // The entry for `key`, which is known from now on; null where it is missing or null.
+  const YamlEntry* Take(const std::string& key) {
+    known.push_back(key);
+    const YamlEntry* entry = Find(key);
+    return entry == nullptr || entry->value.IsNull() ? nullptr : entry;
+  }
+
+  const YamlEntry* Find(const std::string& key) const {
+    const auto found = places.find(key);
+    return found == places.end() ? nullptr : &entries[found->second];
+  }
+
+  std::string PathOf(const std::string& key) const {
+    return path.empty() || key.empty() ? path + key : absl::StrCat(path, ".", key);
+  }
+
+  std::string path;
+  int line = 1;
+  std::vector<YamlEntry> entries;
+  absl::flat_hash_map<std::string, size_t> places;
+  absl::flat_hash_map<std::string, Mapping*> children;
+  std::vector<std::string> known;
+  bool strict = false;
+};
+
+struct Section::File {
+  void Fail(int line, const std::string& key, const std::string& problem) {
+    error.Update(UsageError(name, ":", line, ": ", key, key.empty() ? "" : ": ", problem));
+  }
+
+  Mapping* Add(std::string path, int line, const YAML::Node& node) {
+    Mapping& mapping = mappings.emplace_back();
+    mapping.path = std::move(path);
+    mapping.line = line;
+    // Aliases can make a small file describe a huge tree.
+    if (mappings.size() > kMostYamlEntries) {
+      Fail(line, mapping.path, "too many entries; use fewer aliases");
+    } else if (const absl::Status status = ListEntries(node, mapping.entries); !status.ok()) {
+      Fail(line, mapping.path, std::string(status.message()));
+    }
+    for (size_t i = 0; i < mapping.entries.size(); ++i) {
+      const YamlEntry& entry = mapping.entries[i];
+      if (!mapping.places.try_emplace(entry.key, i).second && !entry.merged) {
+        Fail(entry.line, mapping.PathOf(entry.key), "given twice; remove one");
+      }
+    }
+    return &mapping;
+  }
+
+  std::string name;
+  std::string folder;
+  std::list<Mapping> mappings;
+  absl::Status error;
+};
+
+absl::StatusOr<Section> Section::Parse(const std::string& file_name, const std::string& text,
+                                       const std::string& folder) {
+  ASSIGN_OR_RETURN(const YAML::Node top, ParseYaml(file_name, text));
+  auto file = std::make_shared<File>();
+  file->name = file_name;
+  file->folder = folder;
+  Mapping* mapping = file->Add("", 1, top);
+  return Section(std::move(file), mapping);
+}
+
+std::optional<std::string> Section::Scalar(const std::string& key) {
+  const YamlEntry* entry = mapping_->Take(key);
+  if (entry == nullptr) return std::nullopt;
+  if (!entry->value.IsScalar()) {
+    Fail(key, "expected one value, not a list or a mapping; put text with [ or { in quotes");
+    return std::nullopt;
+  }
+  return std::string(absl::StripAsciiWhitespace(entry->value.Scalar()));
+}
+
+void Section::Read(const std::string& key, std::string& value) {
+  if (auto text = Scalar(key)) value = *std::move(text);
+}
+
+void Section::Read(const std::string& key, bool& value) {
+  const auto text = Scalar(key);
+  if (text && !YAML::convert<bool>::decode(YAML::Node(absl::AsciiStrToLower(*text)), value)) {
+    Fail(key, absl::StrCat("expected true or false, not ", Quoted(*text)));
+  }
+}
+
+void Section::Read(const std::string& key, int64_t& value, int64_t least, int64_t most) {
+  const auto text = Scalar(key);
+  if (!text) return;
+  int64_t number = 0;
+  if (absl::SimpleAtoi(*text, &number) && number >= least && number <= most) {
+    value = number;
+    return;
+  }
+  Fail(key,
+       absl::StrCat("expected a whole number from ", least, " to ", most, ", not ", Quoted(*text)));
+}
+
+void Section::Read(const std::string& key, double& value, double least, double most) {
+  std::optional<double> given;
+  Read(key, given, least, most);
+  value = given.value_or(value);
+}
+
+void Section::Read(const std::string& key, std::optional<double>& value, double least,
+                   double most) {
+  const auto text = Scalar(key);
+  if (!text) return;
+  double number = 0;
+  if (absl::SimpleAtod(*text, &number) && number >= least && number <= most) {
+    value = number;
+    return;
+  }
+  Fail(key, absl::StrCat("expected a number from ", least, " to ", most,
+                         ", with a point for decimals and no unit, not ", Quoted(*text)));
+}
+
+void Section::Read(const std::string& key, std::optional<Date>& value) {
+  const auto text = Scalar(key);
+  if (!text || text->empty()) return;
+  value = ParseDate(*text);
+  if (!value) Fail(key, absl::StrCat("expected a date as YYYY-MM-DD, not ", Quoted(*text)));
+}
+
+void Section::Read(const std::string& key, std::vector<std::string>& values) {
+  const YamlEntry* entry = mapping_->Take(key);
+  if (entry == nullptr) return;
+  const YAML::Node& list = entry->value;
+  if (!list.IsSequence() ||
+      !std::all_of(list.begin(), list.end(), [](const auto& item) { return item.IsScalar(); })) {
+    Fail(key, "expected a list of values, as in [one, two]");
+    return;
+  }
+  values.clear();
+  for (const auto& item : list) values.emplace_back(absl::StripAsciiWhitespace(item.Scalar()));
+}
+
+void Section::ReadPath(const std::string& key, std::string& value) {
+  const auto text = Scalar(key);
+  if (!text) return;
+  std::error_code ignored;
+  value = text->empty()
+              ? ""
+              : std::filesystem::absolute(std::filesystem::path(file_->folder) / *text, ignored);
+}
+
+void Section::ReadSpan(const std::string& key, int64_t& seconds, int64_t least, int64_t most) {
+  const auto text = Scalar(key);
+  if (!text) return;
+  std::optional<int64_t> span = ParseSpan(*text);
+  if (!span) span = ParseSpan(*text + "s");
+  if (span && *span >= least && *span <= most) {
+    seconds = *span;
+    return;
+  }
+  Fail(key, absl::StrCat("expected from ", least, " to ", most,
+                         " seconds, as a number or a span such as 5m, not ", Quoted(*text)));
+}
+
+void Section::ReadChoice(const std::string& key, std::string& value,
+                         const std::vector<std::string>& choices) {
+  const auto text = Scalar(key);
+  if (!text) return;
+  for (const std::string& choice : choices) {
+    if (absl::AsciiStrToLower(*text) != absl::AsciiStrToLower(choice)) continue;
+    value = choice;
+    return;
+  }
+  Fail(key,
+       absl::StrCat("expected one of ", absl::StrJoin(choices, ", "), ", not ", Quoted(*text)));
+}
+
+Section Section::Child(const std::string& key) {
+  Mapping*& child = mapping_->children[key];
+  if (child == nullptr) {
+    const YamlEntry* entry = mapping_->Take(key);
+    child = entry == nullptr ? file_->Add(mapping_->PathOf(key), mapping_->line, YAML::Node())
+                             : file_->Add(mapping_->PathOf(key), entry->line, entry->value);
+  }
+  return {file_, child};
+}
+
+std::vector<Section> Section::Items(const std::string& key) {
+  std::vector<Section> items;
+  const YamlEntry* entry = mapping_->Take(key);
+  if (entry == nullptr) return items;
+  if (!entry->value.IsSequence()) {
+    Fail(key, "expected a list; start each entry with \"- \"");
+    return items;
+  }
+  for (const auto& item : entry->value) {
+    const std::string path = absl::StrCat(mapping_->PathOf(key), "[", items.size(), "]");
+    items.push_back({file_, file_->Add(path, item.Mark().line + 1, item)});
+  }
+  return items;
+}
+
+std::vector<std::string> Section::Keys() const {
+  std::vector<std::string> keys;
+  for (const YamlEntry& entry : mapping_->entries) {
+    if (mapping_->Find(entry.key) == &entry) keys.push_back(entry.key);
+  }
+  return keys;
+}
+
+bool Section::Has(const std::string& key) const {
+  const YamlEntry* entry = mapping_->Find(key);
+  return entry != nullptr && !entry->value.IsNull();
+}
+
+void Section::Require(const std::string& key) {
+  if (!Has(key)) Fail(key, "missing; it is required");
+}
+
+void Section::Ignore(const std::vector<std::string>& keys) {
+  mapping_->known.insert(mapping_->known.end(), keys.begin(), keys.end());
+}
+
+void Section::RefuseUnknownKeys() { mapping_->strict = true; }
+
+void Section::Fail(const std::string& key, const std::string& problem) {
+  const YamlEntry* entry = mapping_->Find(key);
+  file_->Fail(entry == nullptr ? mapping_->line : entry->line, mapping_->PathOf(key), problem);
+}
+
+absl::Status Section::Finish(std::vector<std::string>& warnings) {
+  constexpr size_t kMostWarnings = 50;
+  for (Mapping& mapping : file_->mappings) {
+    std::sort(mapping.known.begin(), mapping.known.end());
+    for (const YamlEntry& entry : mapping.entries) {
+      if (std::binary_search(mapping.known.begin(), mapping.known.end(), entry.key)) continue;
+      if (!file_->error.ok() || (!mapping.strict && warnings.size() >= kMostWarnings)) break;
+      std::string problem = "unknown key";
+      if (!mapping.known.empty()) {
+        absl::StrAppend(&problem, "; did you mean ", Nearest(entry.key, mapping.known), "?");
+      }
+      if (mapping.strict) {
+        file_->Fail(entry.line, mapping.PathOf(entry.key), problem);
+      } else {
+        warnings.push_back(absl::StrCat(file_->name, ":", entry.line, ": ",
+                                        mapping.PathOf(entry.key), ": ", problem));
+      }
+    }
+  }
+  return file_->error;
+}
+
+}  // namespace daybook

@@ -1,0 +1,130 @@
+#include "common/config/yaml.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <simdjson.h>
+#include <yaml-cpp/eventhandler.h>
+
+#include "common/base/status.h"
+
+namespace daybook {
+namespace {
+
+// Finds where a second document with content begins. YAML::LoadAll would, but never returns from
+// some malformed files.
+class ContentFinder : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark&) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t,
+                const std::string&) override {
+    if (line == 0) line = mark.line + 1;
+  }
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  int line = 0;
+};
+
+absl::Status CheckOneDocument(const std::string& file_name, const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  ContentFinder finder;
+  parser.HandleNextDocument(finder);
+  finder.line = 0;
+  for (int extra = 0; parser.HandleNextDocument(finder); ++extra) {
+    if (finder.line != 0) {
+      return UsageError(
+          file_name, ":", finder.line,
+          ": this would be ignored; remove the \"---\" above it, or check the indent");
+    }
+    if (extra == 10) return UsageError(file_name, ": not valid YAML; look for a stray comma");
+  }
+  return absl::OkStatus();
+}
+
+// What editors and word processors put in, and YAML would take as part of a key or a value.
+absl::Status CheckCharacters(const std::string& file_name, const std::string& text) {
+  if (absl::StartsWith(text, "\xFF\xFE") || absl::StartsWith(text, "\xFE\xFF")) {
+    return absl::OkStatus();
+  }
+  if (text.find('\0') < 2) return absl::OkStatus();  // UTF-16 without a mark.
+  int number = 0;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    const auto fail = [&](absl::string_view problem) {
+      return UsageError(file_name, ":", number, ": ", problem);
+    };
+    ++number;
+    const absl::string_view content = absl::StripLeadingAsciiWhitespace(line);
+    if (content.empty() || content[0] == '#') continue;
+    if (!simdjson::validate_utf8(line.data(), line.size())) {
+      return fail("not UTF-8; save the file as UTF-8");
+    }
+    if (absl::StrContains(line.substr(0, line.size() - content.size()), '\t')) {
+      return fail("indented with a tab; use spaces");
+    }
+    if (absl::StartsWith(content, "\u00A0") || absl::StrContains(content, ":\u00A0")) {
+      return fail("a no-break space; use a plain one");
+    }
+    if (absl::StrContains(content, ": \u201C") || absl::StrContains(content, ": \u2018")) {
+      return fail("a value in curly quotes; use straight ones");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AppendEntries(const YAML::Node& node, int depth, std::vector<YamlEntry>& entries,
+                           size_t& budget) {
+  if (node.IsNull()) return absl::OkStatus();
+  if (!node.IsMap()) return UsageError("expected \"key: value\" entries; check colons and indent");
+  std::vector<YAML::Node> merges;
+  for (const auto& pair : node) {
+    if (depth > 8 || budget-- == 0) return UsageError("too many entries; use fewer aliases");
+    if (!pair.first.IsScalar()) return UsageError("a key is not plain text; put it in quotes");
+    if (pair.first.Scalar() != "<<") {
+      entries.push_back({pair.first.Scalar(), pair.first.Mark().line + 1, pair.second, depth > 0});
+    } else if (pair.second.IsSequence()) {
+      for (const auto& item : pair.second) merges.push_back(item);
+    } else {
+      merges.push_back(pair.second);
+    }
+  }
+  for (const YAML::Node& merge : merges) {
+    if (budget-- == 0) return UsageError("too many entries; use fewer aliases");
+    RETURN_IF_ERROR(AppendEntries(merge, depth + 1, entries, budget));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<YAML::Node> ParseYaml(const std::string& file_name, const std::string& text) {
+  std::string lines = text;
+  // yaml-cpp does not end a line at a lone carriage return.
+  if (!absl::StrContains(lines, '\n')) std::replace(lines.begin(), lines.end(), '\r', '\n');
+  RETURN_IF_ERROR(CheckCharacters(file_name, lines));
+  try {
+    RETURN_IF_ERROR(CheckOneDocument(file_name, lines));
+    return YAML::Load(lines);
+  } catch (const YAML::Exception& error) {
+    return UsageError(file_name, ":", error.mark.line + 1, ": not valid YAML (", error.msg,
+                      "); check the indent, quotes and brackets here and just above");
+  }
+}
+
+absl::Status ListEntries(const YAML::Node& node, std::vector<YamlEntry>& entries) {
+  size_t budget = kMostYamlEntries;
+  return AppendEntries(node, 0, entries, budget);
+}
+
+}  // namespace daybook
