@@ -41,7 +41,12 @@ void PrepareSignals() {
   signal(SIGXFSZ, SIG_IGN);
 }
 
-absl::Status Serve(grpc::Service& service, const std::string& socket_path, const Listener* tcp) {
+absl::Status Probe(const std::string& socket_path) {
+  return CheckHealth(DialSocket(socket_path), socket_path, std::chrono::seconds(2));
+}
+
+absl::Status Serve(const std::vector<grpc::Service*>& services, const std::string& socket_path,
+                   const Listener* tcp) {
   if (socket_path.empty() && tcp == nullptr) return UsageError("--listen is required");
   if (socket_path.size() >= sizeof(sockaddr_un::sun_path)) {
     return UsageError(socket_path,
@@ -50,7 +55,7 @@ absl::Status Serve(grpc::Service& service, const std::string& socket_path, const
   PrepareGrpc();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  builder.RegisterService(&service);
+  for (grpc::Service* service : services) builder.RegisterService(service);
   builder.SetMaxReceiveMessageSize(kLargestMessage);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   if (!socket_path.empty()) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <absl/status/status.h>
 
@@ -33,10 +34,17 @@ struct Listener {
 // Blocks SIGTERM and SIGINT, for Serve to take, and ignores SIGPIPE. Call it first in `main`.
 void PrepareSignals();
 
-// Serves `service` and gRPC's health service until SIGTERM or SIGINT, then cancels running calls,
+// Serves `services` and gRPC's health service until SIGTERM or SIGINT, then cancels running calls,
 // waits for them and removes the socket. The socket has mode 0660, and replaces a stale one.
 // `socket_path` may be empty if there is a `tcp` listener.
-absl::Status Serve(grpc::Service& service, const std::string& socket_path,
+absl::Status Serve(const std::vector<grpc::Service*>& services, const std::string& socket_path,
                    const Listener* tcp = nullptr);
+inline absl::Status Serve(grpc::Service& service, const std::string& socket_path,
+                          const Listener* tcp = nullptr) {
+  return Serve({&service}, socket_path, tcp);
+}
+
+// What --probe does.
+absl::Status Probe(const std::string& socket_path);
 
 }  // namespace daybook
