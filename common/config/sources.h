@@ -92,7 +92,7 @@ struct DcgmConfig {
   std::string job_label = "hpc_job";
 
   // For one card. A reading beyond these is dropped.
-  double max_watts = 2500;
+  double max_watts = 1500;
   double max_memory_gb = 1000;
 };
 
