@@ -1,0 +1,11 @@
+import { carryPeriod, closePickerOnLeaving, enablePrintButton, warnIfStale } from "./frame";
+import { mountPlot } from "./plot";
+
+warnIfStale();
+carryPeriod();
+closePickerOnLeaving();
+enablePrintButton();
+
+// ECharts measures its labels once, so the font must be there first.
+const mountPlots = () => document.querySelectorAll<HTMLElement>(".plot").forEach(mountPlot);
+document.fonts.load("13px 'Source Sans 3'").then(mountPlots, mountPlots);
