@@ -33,6 +33,9 @@ struct Manifest {
   std::string key_sha256;
 };
 
+// The error for files of a later format than this program's.
+absl::Status NewerFormat(int64_t version);
+
 // The file's bytes. Their SHA-256 is the release's digest, which its descendants list.
 std::string SignManifest(const Manifest& manifest, const SigningKey& key);
 

@@ -38,7 +38,7 @@ struct Release {
 absl::StatusOr<std::optional<Release>> ReadNewestRelease(const Path& outbox);
 
 // A release being made, which readers do not see before Place. Call Write or Keep for each file,
-// then Seal, then Place. One that is dropped before that leaves nothing behind.
+// then Seal, then Place. One that is dropped before that leaves no file behind.
 class ReleaseDraft {
  public:
   // Makes the outbox if it is missing, and removes what a crash left in it.
@@ -62,6 +62,7 @@ class ReleaseDraft {
  private:
   ReleaseDraft(Path outbox, TemporaryFolder folder)
       : outbox_(std::move(outbox)), folder_(std::move(folder)) {}
+  Path Content() const { return folder_.path() / "release"; }
   absl::StatusOr<Path> Prepare(const std::string& path);
 
   Path outbox_;

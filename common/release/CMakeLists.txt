@@ -1,0 +1,1 @@
+daybook_library(release base crypto json simdjson::simdjson)

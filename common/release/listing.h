@@ -1,0 +1,33 @@
+// The published files of a checkout or a release, which nobody has vouched for yet.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "common/base/files.h"
+
+namespace daybook {
+
+inline constexpr size_t kLargestPublishedFile = size_t{32} << 20;
+inline constexpr size_t kMostPublishedFiles = 5000;
+
+struct ListedFile {
+  enum class Kind { kRegular, kLink, kOther };
+
+  // From the top of the tree.
+  std::string path;
+  Kind kind = Kind::kRegular;
+};
+
+// All but the folders under data/, and the summary, by path. No link is followed: `data` and
+// `_data` are themselves listed if they are not folders. No error holds a name that was found.
+absl::StatusOr<std::vector<ListedFile>> ListPublishedFiles(const Path& root);
+
+// Refuses a link, a pipe and a file above the limit, without reading it. Errors do not name the
+// file; a missing one is kNotFound.
+absl::StatusOr<std::string> ReadPublishedFile(const Path& file);
+
+}  // namespace daybook

@@ -1,0 +1,1 @@
+daybook_library(publish_git base release PkgConfig::git2 OpenSSL::Crypto)

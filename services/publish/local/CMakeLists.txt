@@ -1,0 +1,1 @@
+daybook_library(publish_local publish_git)

@@ -1,0 +1,51 @@
+// Takes the newest signed release from the outbox to git.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <absl/status/statusor.h>
+
+#include "common/base/calendar.h"
+#include "common/base/files.h"
+#include "common/base/reporter.h"
+#include "common/config/publish.h"
+#include "services/publish/git/destination.h"
+#include "services/publish/publisher/signed_release.h"
+#include "services/publish/remote/address.h"
+#include "services/publish/remote/credentials.h"
+
+namespace daybook::publish {
+
+struct Settings {
+  PublishConfig config;
+  Calendar calendar;
+  Environment environment;
+  Address repository;
+  Path outbox;
+  Path gate_key;
+  // Scratch for a remote repository.
+  Path work;
+};
+
+struct Outcome {
+  int64_t sequence = 0;
+  // The branch's head afterwards; empty after a dry run on an empty repository.
+  ObjectId commit;
+  // False when the branch held this release already.
+  bool changed = false;
+};
+
+// Only one call at a time may run in a process.
+absl::StatusOr<Outcome> Publish(const Settings& settings, Instant now, bool dry_run,
+                                Reporter& reporter);
+
+// The two halves of Publish.
+absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const Settings& settings,
+                                                             bool read_only, Reporter& reporter);
+absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& destination,
+                                const Settings& settings, Instant now, bool dry_run,
+                                Reporter& reporter);
+
+}  // namespace daybook::publish

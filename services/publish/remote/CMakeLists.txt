@@ -1,0 +1,1 @@
+daybook_library(publish_remote publish_git config)

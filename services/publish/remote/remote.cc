@@ -1,0 +1,117 @@
+#include "services/publish/remote/remote.h"
+
+#include <optional>
+#include <utility>
+
+#include "common/base/status.h"
+#include "services/publish/git/folders.h"
+
+namespace daybook::publish {
+namespace {
+
+constexpr char kMirrorFolder[] = "mirror.git";
+// The last head that was fetched or pushed, which spares the next fetch its history.
+constexpr char kMirrorReference[] = "refs/daybook/head";
+// Exists from the moment that a run opens the mirror until it closes it with nothing amiss.
+constexpr char kDoubtFile[] = "mirror-in-doubt";
+
+absl::StatusOr<TemporaryFolder> MakeScratch(const Path& work) {
+  absl::StatusOr<TemporaryFolder> scratch = TemporaryFolder::Make();
+  // A container may have no other writable folder.
+  if (!scratch.ok() && Exists(work)) return TemporaryFolder::Make(work);
+  return scratch;
+}
+
+absl::Status Remember(git_repository* mirror, const ObjectId& head) {
+  if (head.empty()) return absl::OkStatus();
+  ReferenceHandle reference;
+  const git_oid id = RawId(head);
+  return GitStatus(git_reference_create(reference.out(), mirror, kMirrorReference, &id, 1, nullptr),
+                   "update the mirror");
+}
+
+class RemoteDestination : public Destination {
+ public:
+  explicit RemoteDestination(Path work) : work_(std::move(work)) {}
+
+  ~RemoteDestination() override {
+    if (sound_) RemoveAll(work_ / kDoubtFile).IgnoreError();
+  }
+
+  // After a kill or a failure the mirror is made anew, which is simpler and surer than mending it.
+  absl::Status Open(RemoteSettings settings, Reporter& reporter) {
+    RETURN_IF_ERROR(MakeFolder(work_, 0700));
+    absl::StatusOr<Descriptor> claim = LockFile(work_ / "mutex");
+    if (absl::IsAborted(claim.status())) return Failure("another run is using ", work_.string());
+    ASSIGN_OR_RETURN(claim_, std::move(claim));
+    const Path folder = work_ / kMirrorFolder;
+    if (!Exists(work_ / kDoubtFile)) mirror_ = OpenRepository(folder).value_or(RepositoryHandle());
+    RETURN_IF_ERROR(WriteFile(work_ / kDoubtFile, ""));
+    if (mirror_.get() == nullptr || !LastHeadIsReadable()) {
+      RETURN_IF_ERROR(RemoveAll(folder));
+      ASSIGN_OR_RETURN(mirror_, MakeRepository(folder, settings.branch, true));
+    }
+    ASSIGN_OR_RETURN(link_, Link::Make(std::move(settings), work_, reporter));
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenToRead(RemoteSettings settings, Reporter& reporter) {
+    ASSIGN_OR_RETURN(TemporaryFolder scratch, MakeScratch(work_));
+    const Path& folder = scratch_.emplace(std::move(scratch)).path();
+    ASSIGN_OR_RETURN(mirror_, MakeRepository(folder / kMirrorFolder, settings.branch, true));
+    ASSIGN_OR_RETURN(link_, Link::Make(std::move(settings), folder, reporter));
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Tip> Fetch() override {
+    ASSIGN_OR_RETURN(Tip tip, link_->Fetch(mirror_.get()));
+    RETURN_IF_ERROR(Remember(mirror_.get(), tip.commit));
+    return tip;
+  }
+
+  Objects objects() const override { return Objects(mirror_.get()); }
+
+  absl::Status Rehearse(const Tip&, const Content&) override {
+    return link_->Knock(mirror_.get()).status();
+  }
+
+  absl::StatusOr<bool> Advance(const Tip& tip, const ObjectId& commit, const Content&) override {
+    if (commit != tip.commit || !tip.branch_exists) {
+      const absl::Status pushed = link_->Push(mirror_.get(), tip, commit);
+      if (absl::IsAborted(pushed)) {
+        // Servers word a lost race in many ways, so look whether there was one.
+        ASSIGN_OR_RETURN(const Tip current, Fetch());
+        if (current != tip) return false;
+        return Failure(pushed.message());
+      }
+      RETURN_IF_ERROR(pushed);
+    }
+    sound_ = Remember(mirror_.get(), commit).ok();
+    return true;
+  }
+
+ private:
+  bool LastHeadIsReadable() const {
+    const absl::StatusOr<ObjectId> head = ResolveReference(mirror_.get(), kMirrorReference);
+    return head.ok() && objects().PublishedFiles(*head).ok();
+  }
+
+  Path work_;
+  Descriptor claim_;
+  std::optional<TemporaryFolder> scratch_;
+  RepositoryHandle mirror_;
+  std::optional<Link> link_;
+  bool sound_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Destination>> OpenRemote(RemoteSettings settings, const Path& work,
+                                                        bool read_only, Reporter& reporter) {
+  auto remote = std::make_unique<RemoteDestination>(work);
+  RETURN_IF_ERROR(read_only ? remote->OpenToRead(std::move(settings), reporter)
+                            : remote->Open(std::move(settings), reporter));
+  return std::unique_ptr<Destination>(std::move(remote));
+}
+
+}  // namespace daybook::publish
