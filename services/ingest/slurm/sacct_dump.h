@@ -9,7 +9,9 @@
 #include "common/base/calendar.h"
 #include "common/base/job.h"
 #include "common/base/reporter.h"
+#include "services/ingest/slurm/sacct_row.h"
 #include "services/ingest/text/bad_rows.h"
+#include "services/ingest/text/table.h"
 #include "services/ingest/text/line_reader.h"
 
 namespace daybook::ingest {
@@ -28,8 +30,33 @@ struct SacctOptions {
 // Whether the file starts as sacct's output does, in any form. It consumes nothing.
 bool LooksLikeSacct(LineReader& lines);
 
-// Gives `sink` every row but those of job steps. An empty file has no rows.
+// Gives `sink` every row but those of job steps. An empty file has no rows. Steps count as read.
 absl::StatusOr<RowCounts> ReadSacct(LineReader& lines, const SacctOptions& options, JobSink& sink,
                                     Reporter& reporter);
+
+// Reads several files as one log, with one set of names. For one thread.
+class SacctReader {
+ public:
+  SacctReader(SacctOptions options, JobSink& sink, Reporter& reporter);
+
+  absl::StatusOr<RowCounts> Read(LineReader& lines);
+  // Warns of what cast doubt on the rows. `name` stands for the files.
+  void Finish(absl::string_view name);
+
+ private:
+  absl::StatusOr<FirstRecord> FindFirst(LineReader& lines, bool& is_header);
+  absl::Status UseColumns(const std::vector<std::string>& names);
+  absl::Status TakeRecord(Table& table, BadRows& bad_rows);
+
+  SacctOptions options_;
+  JobSink& sink_;
+  Reporter& reporter_;
+  SacctRowParser parser_;
+  SacctLayout layout_;
+  // The fields of a row without a stray separator: one more than the columns after `sacct -p`.
+  size_t usual_fields_ = 0;
+  int64_t rows_ = 0;
+  Job job_;
+};
 
 }  // namespace daybook::ingest

@@ -24,6 +24,10 @@ absl::Status BadRows::Reject(int64_t line, absl::string_view cause) {
   return absl::OkStatus();
 }
 
+absl::Status BadRows::Stop(int64_t line, absl::string_view cause) const {
+  return Failure(file_name_, ":", line, ": ", cause);
+}
+
 absl::Status BadRows::Finish(int64_t rows) {
   if (skipped_ == 0) return absl::OkStatus();
   if (skipped_ >= rows) return Failure("no row could be read; the first: ", first_);

@@ -26,6 +26,8 @@ class BadRows {
 
   // The failure "FILE:LINE: CAUSE"; or, when skipping, OK and a warning for each of the first few.
   absl::Status Reject(int64_t line, absl::string_view cause);
+  // The same failure, for a fault that no skipping can mend.
+  absl::Status Stop(int64_t line, absl::string_view cause) const;
   // Warns of the number skipped. Fails if that is all the `rows` read.
   absl::Status Finish(int64_t rows);
 

@@ -45,7 +45,7 @@ std::optional<FirstRecord> FindRecord(LineReader& lines,
       Fields fields(separator);
       fields.Split(line);
       if (fields.size() > 1 && accept(fields)) {
-        return FirstRecord{separator, above, FilledFields(fields)};
+        return FirstRecord{separator, above, FilledFields(fields), fields.size()};
       }
     }
     if (++above == kMostLinesAbove) break;

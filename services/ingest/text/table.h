@@ -26,7 +26,9 @@ struct FirstRecord {
   char separator = '|';
   // Lines before it.
   int64_t lines_above = 0;
+  // Without the empty ones at its end, which `width` counts.
   std::vector<std::string> fields;
+  size_t width = 0;
 };
 
 // The first of the next 100 lines that `accept` takes, split at one of kSeparators or at what a
@@ -53,6 +55,7 @@ class Table {
   std::string Misfit() const;
   // For the records from here on, as when a joined file has other columns.
   void SetHeader(const Fields& header);
+  const std::vector<std::string>& header() const { return header_; }
   void SetColumns(size_t count) { columns_ = count; }
 
  private:

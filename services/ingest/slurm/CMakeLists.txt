@@ -1,0 +1,1 @@
+daybook_library(ingest_slurm ingest_text)
