@@ -1,0 +1,191 @@
+#include "services/ingest/directory/ldap_session.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <absl/cleanup/cleanup.h>
+#include <ldap.h>
+
+#include "common/base/calendar.h"
+#include "common/base/status.h"
+#include "services/ingest/client/shared_library.h"
+
+namespace daybook::ingest {
+namespace {
+
+struct LdapLibrary {
+  SharedLibrary library{{"libldap-2.5.so.0", "libldap.so.2"},
+                        "OpenLDAP's client library (Debian: libldap-2.5-0)"};
+  DAYBOOK_IMPORT(library, ldap_control_find);
+  DAYBOOK_IMPORT(library, ldap_control_free);
+  DAYBOOK_IMPORT(library, ldap_controls_free);
+  DAYBOOK_IMPORT(library, ldap_count_entries);
+  DAYBOOK_IMPORT(library, ldap_create_page_control);
+  DAYBOOK_IMPORT(library, ldap_err2string);
+  DAYBOOK_IMPORT(library, ldap_initialize);
+  DAYBOOK_IMPORT(library, ldap_memfree);
+  DAYBOOK_IMPORT(library, ldap_msgfree);
+  DAYBOOK_IMPORT(library, ldap_parse_pageresponse_control);
+  DAYBOOK_IMPORT(library, ldap_parse_result);
+  DAYBOOK_IMPORT(library, ldap_sasl_bind_s);
+  DAYBOOK_IMPORT(library, ldap_search_ext_s);
+  DAYBOOK_IMPORT(library, ldap_set_option);
+  DAYBOOK_IMPORT(library, ldap_start_tls_s);
+  DAYBOOK_IMPORT(library, ldap_unbind_ext_s);
+};
+
+absl::string_view LdapRemedy(int code) {
+  switch (code) {
+    case LDAP_SIZELIMIT_EXCEEDED:
+    case LDAP_ADMINLIMIT_EXCEEDED:
+    case LDAP_TIMELIMIT_EXCEEDED:
+      return "the count would be too low, so raise the server's limit for this bind (slapd: "
+             "size.prtotal=unlimited), or lower sources.directory.page_size";
+    case LDAP_TIMEOUT:
+      return "check the server, or raise sources.directory.timeout_seconds";
+    case LDAP_INVALID_CREDENTIALS:
+    case LDAP_INAPPROPRIATE_AUTH:
+    case LDAP_INSUFFICIENT_ACCESS:
+    case LDAP_UNWILLING_TO_PERFORM:
+      return "check sources.directory.bind_dn and bind_password_file";
+    case LDAP_CONFIDENTIALITY_REQUIRED:
+    case LDAP_STRONG_AUTH_REQUIRED:
+      return "use an ldaps:// URI, or set sources.directory.start_tls";
+    case LDAP_NO_SUCH_OBJECT:
+    case LDAP_INVALID_DN_SYNTAX:
+    case LDAP_REFERRAL:
+      return "check the base DNs and bind_dn under sources.directory";
+    case LDAP_FILTER_ERROR:
+      return "check sources.directory.user_filter and group_filter";
+    default:
+      return "check sources.directory.ldap_uri, that the server runs and, with TLS, that its "
+             "certificate has that name and comes from ca_file";
+  }
+}
+
+}  // namespace
+
+class LdapSession::Connection {
+ public:
+  Connection(const LdapLibrary& ldap, const DirectoryConfig& config)
+      : ldap_(ldap), page_size_(config.page_size), deadline_(Now() + config.timeout_seconds) {}
+  Connection(const Connection&) = delete;
+  ~Connection() {
+    if (handle_ != nullptr) ldap_.ldap_unbind_ext_s(handle_, nullptr, nullptr);
+  }
+
+  absl::Status Bind(const DirectoryConfig& config, LdapLogin login) {
+    RETURN_IF_ERROR(Check(ldap_.ldap_initialize(&handle_, config.ldap_uri.c_str())));
+    const int version = LDAP_VERSION3;
+    const timeval patience = TimeLeft();
+    Set(LDAP_OPT_PROTOCOL_VERSION, &version);
+    // Following one would send the password to another server.
+    Set(LDAP_OPT_REFERRALS, LDAP_OPT_OFF);
+    Set(LDAP_OPT_RESTART, LDAP_OPT_ON);
+    Set(LDAP_OPT_NETWORK_TIMEOUT, &patience);
+    Set(LDAP_OPT_TIMEOUT, &patience);
+    RETURN_IF_ERROR(RequireCertificate(config.ca_file));
+    if (config.start_tls) RETURN_IF_ERROR(Check(ldap_.ldap_start_tls_s(handle_, nullptr, nullptr)));
+    berval password{login.password.size(), login.password.data()};
+    return Check(ldap_.ldap_sasl_bind_s(handle_, login.dn.c_str(), LDAP_SASL_SIMPLE, &password,
+                                        nullptr, nullptr, nullptr));
+  }
+
+  // Counts the page that `cookie` stands for, and leaves it empty after the last.
+  absl::StatusOr<int64_t> CountPage(const std::string& base, const std::string& filter,
+                                    std::string& cookie) {
+    if (Now() > deadline_) return Check(LDAP_TIMEOUT);
+    berval place{cookie.size(), cookie.data()};
+    std::array<LDAPControl*, 2> controls{};
+    RETURN_IF_ERROR(Check(ldap_.ldap_create_page_control(
+        handle_, static_cast<ber_int_t>(page_size_), &place, 0, controls.data())));
+    std::string no_attributes = LDAP_NO_ATTRS;
+    std::array<char*, 2> attributes{no_attributes.data()};
+    timeval patience = TimeLeft();
+    LDAPMessage* page = nullptr;
+    const absl::Cleanup free = [&] {
+      ldap_.ldap_control_free(controls[0]);
+      ldap_.ldap_msgfree(page);
+    };
+    RETURN_IF_ERROR(Check(ldap_.ldap_search_ext_s(handle_, base.c_str(), LDAP_SCOPE_SUBTREE,
+                                                  filter.c_str(), attributes.data(), 1,
+                                                  controls.data(), nullptr, &patience, 0, &page)));
+    ASSIGN_OR_RETURN(cookie, NextCookie(page));
+    const int entries = ldap_.ldap_count_entries(handle_, page);
+    if (entries < 0) return Check(LDAP_DECODING_ERROR);
+    return entries;
+  }
+
+ private:
+  void Set(int option, const void* value) { ldap_.ldap_set_option(handle_, option, value); }
+
+  timeval TimeLeft() const { return {std::max<int64_t>(1, deadline_ - Now()), 0}; }
+
+  absl::Status Check(int code) const {
+    if (code == LDAP_SUCCESS) return absl::OkStatus();
+    return Failure(ldap_.ldap_err2string(code), "; ", LdapRemedy(code));
+  }
+
+  absl::Status RequireCertificate(const std::string& ca_file) {
+    const int demand = LDAP_OPT_X_TLS_DEMAND;
+    Set(LDAP_OPT_X_TLS_REQUIRE_CERT, &demand);
+    // Without a context of its own, the session trusts the authorities of ldap.conf.
+    if (ca_file.empty()) return absl::OkStatus();
+    Set(LDAP_OPT_X_TLS_CACERTFILE, ca_file.c_str());
+    const int as_client = 0;
+    if (ldap_.ldap_set_option(handle_, LDAP_OPT_X_TLS_NEWCTX, &as_client) != LDAP_OPT_SUCCESS) {
+      return Failure("cannot read certificates from ", ca_file,
+                     "; check sources.directory.ca_file");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::string> NextCookie(LDAPMessage* page) {
+    LDAPControl** controls = nullptr;
+    berval cookie{};
+    const absl::Cleanup free = [&] {
+      ldap_.ldap_controls_free(controls);
+      ldap_.ldap_memfree(cookie.bv_val);
+    };
+    RETURN_IF_ERROR(Check(
+        ldap_.ldap_parse_result(handle_, page, nullptr, nullptr, nullptr, nullptr, &controls, 0)));
+    LDAPControl* paging = ldap_.ldap_control_find(LDAP_CONTROL_PAGEDRESULTS, controls, nullptr);
+    if (paging == nullptr) return "";
+    ber_int_t estimate = 0;
+    RETURN_IF_ERROR(
+        Check(ldap_.ldap_parse_pageresponse_control(handle_, paging, &estimate, &cookie)));
+    return cookie.bv_len == 0 ? "" : std::string(cookie.bv_val, cookie.bv_len);
+  }
+
+  const LdapLibrary& ldap_;
+  int64_t page_size_;
+  Instant deadline_;
+  LDAP* handle_ = nullptr;
+};
+
+LdapSession::LdapSession(std::unique_ptr<Connection> connection)
+    : connection_(std::move(connection)) {}
+LdapSession::LdapSession(LdapSession&&) noexcept = default;
+LdapSession::~LdapSession() = default;
+
+absl::StatusOr<LdapSession> LdapSession::Open(const DirectoryConfig& config,
+                                              const LdapLogin& login) {
+  static const LdapLibrary ldap;
+  RETURN_IF_ERROR(ldap.library.status());
+  auto connection = std::make_unique<Connection>(ldap, config);
+  RETURN_IF_ERROR(connection->Bind(config, login));
+  return LdapSession(std::move(connection));
+}
+
+absl::StatusOr<int64_t> LdapSession::Count(const std::string& base, const std::string& filter) {
+  int64_t count = 0;
+  std::string cookie;
+  do {
+    ASSIGN_OR_RETURN(const int64_t entries, connection_->CountPage(base, filter, cookie));
+    count += entries;
+  } while (!cookie.empty());
+  return count;
+}
+
+}  // namespace daybook::ingest

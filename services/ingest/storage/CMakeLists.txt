@@ -1,0 +1,1 @@
+daybook_library(ingest_storage config proto_readings)
