@@ -1,0 +1,1 @@
+daybook_verbs(cli_demo cli_pipeline proto_readings)
