@@ -9,7 +9,7 @@ namespace daybook::cli::demo {
 namespace {
 
 // Researchers ask for about this share of the installed GPUs in an average week.
-constexpr double kMeanLoad = 0.8;
+constexpr double kMeanLoad = 0.84;
 constexpr double kGpuHoursPerJob = 9.6;
 
 struct Person {

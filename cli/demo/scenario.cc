@@ -44,9 +44,9 @@ site:
 }  // namespace
 
 const std::vector<Lab>& Labs() {
-  constexpr char kPhysical[] = "Physical Sciences";
-  constexpr char kLife[] = "Life Sciences";
-  constexpr char kSocial[] = "Social Sciences";
+  static constexpr char kPhysical[] = "Physical Sciences";
+  static constexpr char kLife[] = "Life Sciences";
+  static constexpr char kSocial[] = "Social Sciences";
   static const std::vector<Lab> labs = {
       {"langmodels", "Language Models Lab", "Computer Science", kPhysical, "lab", 30},
       {"vision", "Machine Vision Lab", "Computer Science", kPhysical, "lab", 22},

@@ -32,10 +32,9 @@ void ReadSourcesFile(Section file, Config& config) {
   }
 
   config.privacy = ReadPrivacyConfig(file.Child("privacy"));
-  // A slip of the indent must not quietly weaken the rules.
-  for (const char* key : {"k_anonymity", "resettle_days", "protection"}) {
-    if (file.Has(key)) file.Fail(key, "belongs under privacy; indent it there");
-  }
+  // A slip of the indent or the spelling must not quietly weaken the rules.
+  file.RefuseStrayKeys({"privacy", "k_anonymity", "resettle_days", "protection"},
+                       "privacy settings count only under `privacy:` at the top level");
   config.slurm = ReadSlurmConfig(file.Child("sources").Child("slurm"));
   config.sources = ReadSourcesConfig(file.Child("sources"));
   config.publish = ReadPublishConfig(file.Child("publish"));

@@ -65,8 +65,18 @@ struct Section::File {
     return &mapping;
   }
 
+  bool IsStray(const YamlEntry& entry) const {
+    std::vector<YamlEntry> entries = {entry};
+    if (entry.value.IsMap()) ListEntries(entry.value, entries).IgnoreError();
+    return std::any_of(entries.begin(), entries.end(), [&](const YamlEntry& each) {
+      return std::count(guarded.begin(), guarded.end(), absl::AsciiStrToLower(each.key)) > 0;
+    });
+  }
+
   std::string name;
   std::string folder;
+  std::vector<std::string> guarded;
+  std::string guarded_remedy;
   std::list<Mapping> mappings;
   absl::Status error;
 };
@@ -236,6 +246,11 @@ void Section::Ignore(const std::vector<std::string>& keys) {
 
 void Section::RefuseUnknownKeys() { mapping_->strict = true; }
 
+void Section::RefuseStrayKeys(const std::vector<std::string>& keys, const std::string& remedy) {
+  file_->guarded = keys;
+  file_->guarded_remedy = remedy;
+}
+
 void Section::Fail(const std::string& key, const std::string& problem) {
   const YamlEntry* entry = mapping_->Find(key);
   file_->Fail(entry == nullptr ? mapping_->line : entry->line, mapping_->PathOf(key), problem);
@@ -247,7 +262,11 @@ absl::Status Section::Finish(std::vector<std::string>& warnings) {
     std::sort(mapping.known.begin(), mapping.known.end());
     for (const YamlEntry& entry : mapping.entries) {
       if (std::binary_search(mapping.known.begin(), mapping.known.end(), entry.key)) continue;
-      if (!file_->error.ok() || (!mapping.strict && warnings.size() >= kMostWarnings)) break;
+      if (!mapping.strict && file_->IsStray(entry)) {
+        file_->Fail(entry.line, mapping.PathOf(entry.key), "unknown key; " + file_->guarded_remedy);
+      }
+      if (!file_->error.ok()) return file_->error;
+      if (!mapping.strict && warnings.size() >= kMostWarnings) continue;
       std::string problem = "unknown key";
       if (!mapping.known.empty()) {
         absl::StrAppend(&problem, "; did you mean ", Nearest(entry.key, mapping.known), "?");

@@ -50,6 +50,9 @@ class Section {
   void Ignore(const std::vector<std::string>& keys);
   // Makes an unknown key here an error, not a warning.
   void RefuseUnknownKeys();
+  // Anywhere in the file, an unknown key that is one of `keys`, or has one directly under it, is
+  // an error that ends with `remedy`.
+  void RefuseStrayKeys(const std::vector<std::string>& keys, const std::string& remedy);
   // Records an error; `problem` gives the cause and the remedy.
   void Fail(const std::string& key, const std::string& problem);
 

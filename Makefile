@@ -1,0 +1,42 @@
+# Each target first installs the Debian packages that it needs.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+# Debian's Python, which sees Debian's packages.
+PYTHON ?= /usr/bin/python3
+PYTEST = DAYBOOK=$(BUILD)/bin/daybook $(PYTHON) -m pytest
+
+.PHONY: all demo install test test-labs test-sanitizers test-cluster fuzz lint bench deb clean
+
+all:
+	@scripts/install-packages build
+	@test -f $(BUILD)/build.ninja -a -z "$(CMAKE_FLAGS)" || cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS)
+
+demo: all
+	$(BUILD)/bin/daybook demo demo
+
+install: all
+	cmake --install $(BUILD)
+
+test:
+	@scripts/install-packages build test
+	cmake -S . -B $(BUILD) -G Ninja -DDAYBOOK_TESTS=ON $(CMAKE_FLAGS)
+	cmake --build $(BUILD) -j $(JOBS) --target all unit-tests
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	$(PYTEST) -n $(JOBS) tests/e2e
+
+test-labs: all
+	@scripts/install-packages test labs
+	$(PYTEST) -n $(JOBS) --dist loadfile tests/labs
+
+test-sanitizers:
+	$(MAKE) test BUILD=build-sanitizers \
+	  CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=Sanitize -DDAYBOOK_SANITIZE=address,undefined"
+
+lint:
+	@scripts/install-packages build test lint
+	scripts/lint $(BUILD)
+
+clean:
+	rm -rf build build-* demo

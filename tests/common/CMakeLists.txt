@@ -1,0 +1,1 @@
+daybook_test(common_test base config crypto json store)
