@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 PYTHON ?= /usr/bin/python3
 PYTEST = DAYBOOK=$(BUILD)/bin/daybook $(PYTHON) -m pytest
 
-.PHONY: all demo install test test-labs test-sanitizers test-cluster fuzz lint bench deb clean
+.PHONY: all demo install with-tests test test-labs test-sanitizers test-cluster fuzz lint bench deb clean
 
 all:
 	@scripts/install-packages build
@@ -19,10 +19,12 @@ demo: all
 install: all
 	cmake --install $(BUILD)
 
-test:
+with-tests:
 	@scripts/install-packages build test
 	cmake -S . -B $(BUILD) -G Ninja -DDAYBOOK_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD) -j $(JOBS) --target all unit-tests
+
+test: with-tests
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	$(PYTEST) -n $(JOBS) tests/e2e
 
@@ -34,8 +36,8 @@ test-sanitizers:
 	$(MAKE) test BUILD=build-sanitizers \
 	  CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=Sanitize -DDAYBOOK_SANITIZE=address,undefined"
 
-lint:
-	@scripts/install-packages build test lint
+lint: with-tests
+	@scripts/install-packages lint
 	scripts/lint $(BUILD)
 
 clean:
