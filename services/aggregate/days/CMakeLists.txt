@@ -1,0 +1,1 @@
+daybook_library(aggregate_days aggregate_rows proto_day)

@@ -1,0 +1,128 @@
+#include "services/aggregate/days/job_tally.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "services/aggregate/days/waits.h"
+
+namespace daybook::aggregate {
+namespace {
+
+// Lower edges. Those of GPUs are JobSize's classes from kCpuOnly on.
+constexpr std::array<int32_t, 6> kGpuEdges = {0, 1, 2, 5, 9, 17};
+constexpr std::array<int32_t, 7> kNodeEdges = {1, 2, 5, 9, 17, 65, 257};
+
+// `size` is not below the first edge.
+template <size_t kCount>
+size_t ClassOf(const std::array<int32_t, kCount>& edges, int64_t size) {
+  size_t passed = 0;
+  for (const int32_t edge : edges) passed += size >= edge ? 1 : 0;
+  return passed - 1;
+}
+
+// A start before `from` comes of a wrong clock, and gives no wait.
+bool HasWait(const Row& run, uint32_t from) { return from != 0 && from <= run.start; }
+
+}  // namespace
+
+JobTally::JobTally(const RowTable& table, const Roster& roster, const Charging& charging)
+    : table_(table), roster_(roster), charging_(charging) {
+  for (const int32_t edge : kGpuEdges) by_gpus_.push_back({.from = edge});
+  for (const int32_t edge : kNodeEdges) by_nodes_.push_back({.from = edge});
+}
+
+inline int64_t JobTally::Elapsed(const Row& run) const {
+  if (run.elapsed_seconds >= 0) return run.elapsed_seconds;
+  return charging_.End(run, table_.ShapeOf(run)) - run.start;
+}
+
+void JobTally::AddJob(const JobRows& job) {
+  const Row& lead = job.lead();
+  ++figures_.by_state[job.last().state_number];
+  if (!lead.ran()) {
+    ++figures_.by_size[static_cast<size_t>(JobSize::kNotStarted)];
+    return;
+  }
+  const Shape& shape = table_.ShapeOf(lead);
+  const size_t gpu_class = ClassOf(kGpuEdges, table_.GpuCount(shape));
+  ++figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + gpu_class];
+  if (HasWait(lead, lead.submit)) waits_.push_back(lead.start - lead.submit);
+  if (HasWait(lead, lead.eligible)) eligible_waits_.push_back(lead.start - lead.eligible);
+  if (!job.last().finished()) return;
+  AddToBin(job, lead, by_gpus_[gpu_class]);
+  if (shape.nodes > 0) AddToBin(job, lead, by_nodes_[ClassOf(kNodeEdges, shape.nodes)]);
+}
+
+inline void JobTally::AddToBin(const JobRows& job, const Row& lead, Bin& bin) const {
+  int64_t used = 0;
+  for (const Row& row : job.rows()) used += row.ran() ? Elapsed(row) : 0;
+  ++bin.jobs;
+  bin.used_seconds += used;
+  bin.people.Add(roster_.PersonRank(lead));
+  if (HasWait(lead, lead.submit)) {
+    bin.wait_seconds += lead.start - lead.submit;
+    ++bin.wait_samples;
+  }
+  if (const int32_t limit = table_.ShapeOf(lead).time_limit_seconds; limit > 0) {
+    ++bin.limited_jobs;
+    bin.limited_requested_seconds += limit;
+    bin.limited_used_seconds += used;
+  }
+}
+
+void JobTally::AddRecords(const Row& run) {
+  if (charging_.IsRunaway(run)) return;
+  const Shape& shape = table_.ShapeOf(run);
+  const int64_t gpus = table_.GpuCount(shape);
+  const int64_t elapsed = Elapsed(run);
+  figures_.any_start = true;
+  figures_.most_gpus = std::max(figures_.most_gpus, gpus);
+  figures_.most_gpu_seconds = std::max(figures_.most_gpu_seconds, gpus * elapsed);
+  figures_.longest_seconds = std::max(figures_.longest_seconds, elapsed);
+  figures_.most_nodes = std::max<int64_t>(figures_.most_nodes, shape.nodes);
+}
+
+void JobTally::DrainBins(std::vector<Bin>& bins,
+                         google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list) const {
+  for (Bin& bin : bins) {
+    if (bin.jobs == 0) continue;
+    v1::WorkloadBin& out = *list.Add();
+    out.set_from(bin.from);
+    out.set_jobs(bin.jobs);
+    out.set_used_seconds(bin.used_seconds);
+    out.set_wait_seconds(bin.wait_seconds);
+    out.set_wait_samples(bin.wait_samples);
+    out.set_limited_jobs(bin.limited_jobs);
+    out.set_limited_requested_seconds(bin.limited_requested_seconds);
+    out.set_limited_used_seconds(bin.limited_used_seconds);
+    roster_.Drain(bin.people, *out.mutable_people());
+    bin = {.from = bin.from, .people = std::move(bin.people)};
+  }
+}
+
+void JobTally::Finish(v1::Day& day) {
+  const Figures figures = std::exchange(figures_, {});
+  for (const int64_t count : figures.by_state) {
+    day.add_jobs_by_state(count);
+    day.set_jobs(day.jobs() + count);
+  }
+  for (const int64_t count : figures.by_size) day.add_jobs_by_size(count);
+
+  *day.mutable_waits() = SummariseWaits(waits_);
+  if (!eligible_waits_.empty()) *day.mutable_eligible_waits() = SummariseWaits(eligible_waits_);
+  waits_.clear();
+  eligible_waits_.clear();
+
+  v1::Records& records = *day.mutable_records();
+  records.set_largest_job_gpus(figures.most_gpus);
+  records.set_largest_job_gpu_seconds(figures.most_gpu_seconds);
+  records.set_longest_job_seconds(figures.longest_seconds);
+  if (!figures.any_start || figures.most_nodes >= 0) {
+    records.set_max_nodes_in_job(std::max<int64_t>(figures.most_nodes, 0));
+  }
+
+  DrainBins(by_gpus_, *day.mutable_workload_by_gpus());
+  DrainBins(by_nodes_, *day.mutable_workload_by_nodes());
+}
+
+}  // namespace daybook::aggregate

@@ -1,0 +1,62 @@
+// What a day's jobs were like: outcomes, sizes, waits, records and workload bins.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "daybook/v1/day.pb.h"
+#include "services/aggregate/days/roster.h"
+
+namespace daybook::aggregate {
+
+// It serves one day after another: Finish leaves it empty.
+class JobTally {
+ public:
+  JobTally(const RowTable& table, const Roster& roster, const Charging& charging);
+
+  // For a job that counts on this day.
+  void AddJob(const JobRows& job);
+  // For a run that started on this day.
+  void AddRecords(const Row& run);
+  // `max_nodes_in_job` is left out if runs started and none has a node count.
+  void Finish(v1::Day& day);
+
+ private:
+  struct Bin {
+    int32_t from = 0;
+    int64_t jobs = 0;
+    int64_t used_seconds = 0;
+    int64_t wait_seconds = 0;
+    int64_t wait_samples = 0;
+    int64_t limited_jobs = 0;
+    int64_t limited_requested_seconds = 0;
+    int64_t limited_used_seconds = 0;
+    RankSet people;
+  };
+
+  struct Figures {
+    std::array<int64_t, kJobStateNames.size()> by_state{};
+    std::array<int64_t, kJobSizeNames.size()> by_size{};
+    int64_t most_gpus = 0;
+    int64_t most_gpu_seconds = 0;
+    int64_t longest_seconds = 0;
+    int64_t most_nodes = kUnknown;
+    bool any_start = false;
+  };
+
+  int64_t Elapsed(const Row& run) const;
+  void AddToBin(const JobRows& job, const Row& lead, Bin& bin) const;
+  void DrainBins(std::vector<Bin>& bins, google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list) const;
+
+  const RowTable& table_;
+  const Roster& roster_;
+  Charging charging_;
+  Figures figures_;
+  std::vector<uint32_t> waits_;
+  std::vector<uint32_t> eligible_waits_;
+  std::vector<Bin> by_gpus_;
+  std::vector<Bin> by_nodes_;
+};
+
+}  // namespace daybook::aggregate

@@ -1,0 +1,1 @@
+daybook_library(aggregate_rows base proto_stored)

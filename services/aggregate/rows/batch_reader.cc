@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <string>
+
+#include "common/base/status.h"
+#include "services/aggregate/rows/batches.h"
+
+namespace daybook::aggregate {
+namespace {
+
+// A column that may be absent. Reading one takes no branch.
+template <typename Value>
+class Column {
+ public:
+  Column(absl::Span<const Value> values, Value missing)
+      : missing_(missing),
+        values_(values.empty() ? &missing_ : values.data()),
+        step_(values.empty() ? 0 : 1) {}
+  Column(const Column&) = delete;
+
+  Value operator[](size_t row) const { return values_[row * step_]; }
+
+ private:
+  Value missing_;
+  const Value* values_;
+  size_t step_;
+};
+
+// A column of the stream's numbers, read as the table's.
+class NameColumn {
+ public:
+  NameColumn(absl::Span<const uint32_t> values, absl::Span<const uint32_t> numbers, uint32_t missing)
+      : values_(values), numbers_(numbers), missing_(missing) {}
+
+  bool valid() const {
+    return values_.empty() || *std::max_element(values_.begin(), values_.end()) < numbers_.size();
+  }
+  uint32_t operator[](size_t row) const {
+    return values_.empty() ? missing_ : numbers_[values_[row]];
+  }
+
+ private:
+  absl::Span<const uint32_t> values_;
+  absl::Span<const uint32_t> numbers_;
+  uint32_t missing_;
+};
+
+bool LengthsAgree(const v1::JobBatch& batch, size_t gone_size) {
+  for (const int size :
+       {batch.person_size(), batch.account_size(), batch.partition_size(), batch.qos_size(),
+        batch.cluster_size(), batch.gpu_mix_size(), static_cast<int>(batch.state().size()),
+        batch.submit_size(), batch.eligible_size(), batch.start_size(), batch.end_size(),
+        batch.elapsed_seconds_size(), batch.time_limit_seconds_size(), batch.cpus_size(),
+        batch.nodes_size(), batch.requested_cpus_size(), batch.requested_nodes_size(),
+        batch.requested_gpus_size(), batch.requested_memory_mib_size(),
+        static_cast<int>(gone_size)}) {
+    if (size != 0 && size != batch.id_size()) return false;
+  }
+  return true;
+}
+
+// The plain total wins: typed counts are cut to it, and what they leave is unspecified.
+Gpus ReadGpus(const v1::GpuMix& mix, Interned<std::string>& models) {
+  std::map<std::string, int64_t> typed;
+  for (const v1::GpuCount& part : mix.typed()) typed[part.model()] += std::max(part.count(), 0);
+  typed.erase("");
+  typed.erase(std::string(kUnspecifiedModel));
+
+  Gpus gpus;
+  int32_t left = std::max(mix.total(), 0);
+  for (const auto& [model, count] : typed) {
+    const auto taken = static_cast<int32_t>(std::min<int64_t>(count, left));
+    if (taken > 0) gpus.emplace_back(models.Add(model), taken);
+    left -= taken;
+  }
+  if (left > 0) gpus.emplace_back(models.Add(std::string(kUnspecifiedModel)), left);
+  return gpus;
+}
+
+void SettleEnd(Row& row) {
+  if (!row.ended() && IsFinal(row.state())) {
+    const int64_t end = row.ran() ? int64_t{row.start} + std::max(row.elapsed_seconds, 0) : row.submit;
+    row.end = std::min<int64_t>(end, std::numeric_limits<uint32_t>::max());
+  }
+  if (row.ended()) row.end = std::max(row.end, row.start);
+}
+
+}  // namespace
+
+absl::Status BatchReader::AddFresh(const v1::JobBatch& batch, uint64_t secret) {
+  for (const uint64_t hash : batch.new_people()) people_.push_back(table_.people.Add({hash, secret}));
+  nobody_ = table_.people.Add({0, secret});
+  AddNames(batch);
+  return AddRows(batch, {}, true);
+}
+
+absl::Status BatchReader::AddStored(const v1::StoredRows& stored) {
+  const v1::JobBatch& batch = stored.batch();
+  if (stored.secret_fingerprints_size() != batch.new_people_size() || batch.person().empty()) {
+    return Failure("a batch of jobs has people without a secret");
+  }
+  for (int index = 0; index < batch.new_people_size(); ++index) {
+    people_.push_back(table_.people.Add({batch.new_people(index), stored.secret_fingerprints(index)}));
+  }
+  AddNames(batch);
+  return AddRows(batch, stored.gone_at(), false);
+}
+
+void BatchReader::AddNames(const v1::JobBatch& batch) {
+  for (const std::string& name : batch.new_accounts()) accounts_.push_back(table_.accounts.Add(name));
+  for (const std::string& name : batch.new_partitions()) {
+    partitions_.push_back(table_.partitions.Add(name));
+  }
+  for (const std::string& name : batch.new_qos()) qos_.push_back(table_.qos.Add(name));
+  for (const std::string& name : batch.new_clusters()) clusters_.push_back(table_.clusters.Add(name));
+  for (const v1::GpuMix& mix : batch.new_gpu_mixes()) {
+    gpu_mixes_.push_back(table_.gpu_mixes.Add(ReadGpus(mix, table_.models)));
+  }
+}
+
+absl::Status BatchReader::AddRows(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at,
+                                  bool fresh) {
+  const size_t count = batch.id_size();
+  const NameColumn person(batch.person(), people_, nobody_);
+  const NameColumn account(batch.account(), accounts_, table_.accounts.Add(""));
+  const NameColumn partition(batch.partition(), partitions_, table_.partitions.Add(""));
+  const NameColumn qos(batch.qos(), qos_, table_.qos.Add(""));
+  const NameColumn cluster(batch.cluster(), clusters_, table_.clusters.Add(""));
+  const NameColumn mix(batch.gpu_mix(), gpu_mixes_, table_.gpu_mixes.Add({}));
+  if (!LengthsAgree(batch, gone_at.size()) || !person.valid() || !account.valid() ||
+      !partition.valid() || !qos.valid() || !cluster.valid() || !mix.valid()) {
+    return Failure("a batch of jobs is malformed; are all of Daybook's programs of one version?");
+  }
+  // Half the indices are left for the shapes of rows that turn out to be gone.
+  if (std::max(table_.shapes.size(), table_.members.size()) + count >= 1U << (kRowIndexBits - 1) ||
+      table_.rows.span().size() + count > std::numeric_limits<uint32_t>::max() ||
+      !table_.rows.MakeRoom(count)) {
+    return Failure("the log has more rows than memory can hold; split it by dates");
+  }
+
+  const auto request = [&](absl::Span<const int32_t> values) {
+    return Column<int32_t>(keep_requests_ ? values : absl::Span<const int32_t>(), kUnknown);
+  };
+  const Column<char> state(batch.state(), 0);
+  const Column<uint32_t> submit(batch.submit(), 0), eligible(batch.eligible(), 0),
+      start(batch.start(), 0), end(batch.end(), 0), gone(gone_at, 0);
+  const Column<int32_t> elapsed(batch.elapsed_seconds(), kUnknown), cpus(batch.cpus(), kUnknown),
+      nodes(batch.nodes(), kUnknown), limit(batch.time_limit_seconds(), kUnknown),
+      asked_cpus = request(batch.requested_cpus()), asked_nodes = request(batch.requested_nodes()),
+      asked_gpus = request(batch.requested_gpus()),
+      asked_memory = request(batch.requested_memory_mib());
+
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t id = batch.id(static_cast<int>(i));
+    const auto state_number = static_cast<uint8_t>(state[i]);
+    Row row{.id_low = static_cast<uint32_t>(id),
+            .id_high = static_cast<uint32_t>(id >> 32),
+            .submit = submit[i],
+            .eligible = eligible[i],
+            .start = start[i],
+            .end = end[i],
+            .elapsed_seconds = elapsed[i],
+            .shape = table_.shapes.Add({partition[i], qos[i], cluster[i], mix[i], cpus[i], nodes[i],
+                                        limit[i], asked_cpus[i], asked_nodes[i], asked_gpus[i],
+                                        asked_memory[i], gone[i]}),
+            .state_number = state_number < kJobStateNames.size() ? state_number : 0U,
+            .member = table_.members.Add({person[i], account[i]}),
+            .fresh = fresh,
+            .stored = !fresh};
+    SettleEnd(row);
+    if (row.anchor() != 0) table_.rows.Append(row);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace daybook::aggregate

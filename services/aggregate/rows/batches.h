@@ -1,0 +1,49 @@
+// Rows to and from column batches, the form in which they are both sent and stored.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "common/base/job.h"
+#include "daybook/v1/stored.pb.h"
+#include "services/aggregate/rows/row_table.h"
+
+namespace daybook::aggregate {
+
+// Adds one stream's batches to a table. A batch whose columns disagree in length, or index nothing,
+// is an error.
+class BatchReader {
+ public:
+  // Requested resources add to no figure, and are dropped unless `keep_requests`.
+  BatchReader(RowTable& table, bool keep_requests) : table_(table), keep_requests_(keep_requests) {}
+
+  // `secret` is the fingerprint of the secret behind the batch's hashes.
+  absl::Status AddFresh(const v1::JobBatch& batch, uint64_t secret);
+  absl::Status AddStored(const v1::StoredRows& stored);
+
+ private:
+  void AddNames(const v1::JobBatch& batch);
+  absl::Status AddRows(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at, bool fresh);
+
+  RowTable& table_;
+  bool keep_requests_;
+  // Stands in for the people of a log that names none.
+  uint32_t nobody_ = 0;
+  // The table's number for each of the stream's.
+  std::vector<uint32_t> people_;
+  std::vector<uint32_t> accounts_;
+  std::vector<uint32_t> partitions_;
+  std::vector<uint32_t> qos_;
+  std::vector<uint32_t> clusters_;
+  std::vector<uint32_t> gpu_mixes_;
+};
+
+// The table's rows at `indices`.
+v1::StoredRows PackRows(const RowTable& table, absl::Span<const uint32_t> indices);
+
+// Gives `sink` the rows that the log still shows, by submit time. A user is a hash in hex.
+absl::Status VisitRows(const RowTable& table, JobSink& sink);
+
+}  // namespace daybook::aggregate

@@ -1,0 +1,142 @@
+// A row of a job log, in the 36 bytes that let millions be held at once. Times are Unix seconds,
+// and zero where there is none.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <absl/types/span.h>
+
+#include "common/base/calendar.h"
+#include "common/base/job.h"
+
+namespace daybook::aggregate {
+
+// What many rows have in common. Names and GPUs are indices into a RowTable.
+struct Shape {
+  bool operator==(const Shape&) const = default;
+
+  uint32_t partition = 0;
+  uint32_t qos = 0;
+  uint32_t cluster = 0;
+  uint32_t gpu_mix = 0;
+  int32_t cpus = kUnknown;
+  int32_t nodes = kUnknown;
+  int32_t time_limit_seconds = kUnknown;
+  int32_t requested_cpus = kUnknown;
+  int32_t requested_nodes = kUnknown;
+  int32_t requested_gpus = kUnknown;
+  int32_t requested_memory_mib = kUnknown;
+  // From this time on the log no longer showed the row, although it should have.
+  uint32_t gone_at = 0;
+};
+
+inline constexpr int kRowIndexBits = 26;
+
+struct Row {
+  uint64_t id() const { return uint64_t{id_high} << 32 | id_low; }
+  JobState state() const { return static_cast<JobState>(state_number); }
+  bool ran() const { return start != 0; }
+  bool ended() const { return end != 0; }
+  bool finished() const { return ended() && IsFinal(state()); }
+  // The time that puts the row on a day.
+  Instant anchor() const { return ran() ? start : (ended() ? end : submit); }
+  // Submit, or what stands in for it in a log that has none.
+  Instant submitted() const { return submit != 0 ? submit : anchor(); }
+
+  uint32_t id_low;
+  uint32_t id_high;
+  uint32_t submit;
+  uint32_t eligible;
+  uint32_t start;
+  // Never before `start`. A row in a final state always has one.
+  uint32_t end;
+  int32_t elapsed_seconds;
+  uint32_t shape : kRowIndexBits;
+  uint32_t state_number : 6;
+  uint32_t member : kRowIndexBits;
+  // It is in the answer being folded.
+  uint32_t fresh : 1;
+  // State had it, in this form or another.
+  uint32_t stored : 1;
+  // It continues the job of the row before it.
+  uint32_t joined : 1;
+  // It is the lead row of a job that counts.
+  uint32_t leads : 1;
+  // It is about to be removed.
+  uint32_t dropped : 1;
+};
+static_assert(sizeof(Row) == 36);
+
+// The rows of one job, oldest first.
+class JobRows {
+ public:
+  // `rows[index]` is any of the job's rows.
+  static JobRows Around(absl::Span<const Row> rows, size_t index) {
+    size_t first = index;
+    while (rows[first].joined) --first;
+    size_t end = index + 1;
+    while (end < rows.size() && rows[end].joined) ++end;
+    return JobRows(rows.subspan(first, end - first));
+  }
+
+  absl::Span<const Row> rows() const { return rows_; }
+  const Row& first() const { return rows_.front(); }
+  const Row& last() const { return rows_.back(); }
+  // The row that gives the job its day: the first run, or the last row if none ran.
+  const Row& lead() const {
+    return *std::find_if(rows_.begin(), rows_.end() - 1, [](const Row& row) { return row.ran(); });
+  }
+  // False while it waits for its first run.
+  bool counts() const { return lead().ran() || last().finished(); }
+
+ private:
+  explicit JobRows(absl::Span<const Row> rows) : rows_(rows) {}
+  absl::Span<const Row> rows_;
+};
+
+// Calls `visit` with each job of rows that have been joined.
+template <typename Visit>
+void ForEachJob(absl::Span<const Row> rows, Visit visit) {
+  for (size_t index = 0; index < rows.size();) {
+    const JobRows job = JobRows::Around(rows, index);
+    index += job.rows().size();
+    visit(job);
+  }
+}
+
+// The instants from `begin` up to, but not including, `end`.
+struct Interval {
+  bool Overlaps(Interval other) const {
+    return std::max(begin, other.begin) < std::min(end, other.end);
+  }
+  bool Holds(Instant instant) const { return begin <= instant && instant < end; }
+
+  Instant begin = 0;
+  Instant end = 0;
+};
+
+// For how long rows hold their resources, as seen at one instant.
+struct Charging {
+  bool IsRunaway(const Row& row) const {
+    return row.ran() && !row.ended() && now - row.start > longest_seconds;
+  }
+
+  // For a run.
+  Instant End(const Row& row, const Shape& shape) const {
+    Instant end = row.ended() ? row.end : std::min(now, row.start + longest_seconds);
+    if (shape.gone_at != 0) end = std::min<Instant>(end, shape.gone_at);
+    return std::max<Instant>(end, row.start);
+  }
+
+  // The time in which the row adds to some figure: at least a second, but none while it waits.
+  Interval Touched(const Row& row, const Shape& shape) const {
+    if (row.ran()) return {row.start, std::max(End(row, shape), Instant{row.start} + 1)};
+    return {row.anchor(), row.anchor() + (row.ended() ? 1 : 0)};
+  }
+
+  Instant now = 0;
+  int64_t longest_seconds = 0;
+};
+
+}  // namespace daybook::aggregate

@@ -1,0 +1,1 @@
+daybook_library(aggregate_store aggregate_days store crypto ZLIB::ZLIB)

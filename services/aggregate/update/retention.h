@@ -1,0 +1,36 @@
+// Which rows state keeps. A day is sealed once no later answer can change it unless it holds the
+// whole day. Every row that touches an unsealed day is kept, so that day can be worked out anew.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "services/aggregate/store/store.h"
+#include "services/aggregate/update/settings.h"
+
+namespace daybook::aggregate {
+
+class Retention {
+ public:
+  // `table` has been joined. `whole` are the days of which it holds every row.
+  Retention(const RowTable& table, const DayGrid& grid, const Settings& settings,
+            const DayIndex& days, DayRange whole);
+
+  bool Sealed(int32_t date) const { return !unsealed_.Has(date); }
+  // Stores the rows that can still matter, one blob for each day's jobs.
+  absl::Status Keep(Store& store) const;
+
+ private:
+  // Whether a row of this job could turn up in an answer for a day that is not settled.
+  bool MayChange(const JobRows& job) const;
+  // The day from which runs must take up the job's rows again; none if they need not be kept.
+  std::optional<int32_t> Due(const JobRows& job) const;
+
+  const RowTable& table_;
+  const DayGrid& grid_;
+  const Settings& settings_;
+  // The days that are recent, or of which no answer has held every row.
+  DaySet unsettled_;
+  DaySet unsealed_;
+};
+
+}  // namespace daybook::aggregate

@@ -1,0 +1,15 @@
+// What the operator hears at the end of an update: one message for each kind of thing, however
+// many days it concerns.
+#pragma once
+
+#include "common/base/reporter.h"
+#include "services/aggregate/update/fold.h"
+
+namespace daybook::aggregate {
+
+// Days that differ from sreport by more than 1%, and days that only sreport shows as busy.
+void WarnOfDifferences(const DayIndex& days, DayRange window, Reporter& reporter);
+
+void WarnOfOddities(const Oddities& oddities, const Settings& settings, Reporter& reporter);
+
+}  // namespace daybook::aggregate
