@@ -1,0 +1,1 @@
+daybook_library(tls rpc OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+daybook_library(ingest_live ingest_slurm config proto_common)

@@ -1,0 +1,248 @@
+#include "services/ingest/live/slurm_checks.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <absl/strings/str_join.h>
+
+#include "common/base/status.h"
+#include "common/base/text.h"
+#include "services/ingest/live/live_slurm.h"
+#include "services/ingest/text/values.h"
+
+namespace daybook::ingest {
+namespace {
+
+constexpr int64_t kLongestCheckSeconds = 60;
+
+// The place of a version such as "22.05.8" in the order of Slurm's releases.
+std::optional<int64_t> ReleaseNumber(absl::string_view version) {
+  const std::optional<int64_t> year = ParseDigits(version.substr(0, 2));
+  if (!year || version.size() < 5) return std::nullopt;
+  constexpr absl::string_view kIrregular[] = {"19.05", "20.02", "20.11", "21.08", "22.05", "23.02"};
+  const auto* found = std::find(std::begin(kIrregular), std::end(kIrregular), version.substr(0, 5));
+  if (found != std::end(kIrregular)) return found - std::end(kIrregular);
+  // From 23.11 on there is one each May and November.
+  return (*year - 23) * 2 - (version.substr(3, 2) == "11" ? 0 : 1);
+}
+
+// Keeps the runs that have no end.
+class OpenRuns : public JobSink {
+ public:
+  absl::Status Add(const Job& job, const JobNames&) override {
+    if (job.start != kNoTime && job.end == kNoTime && !IsFinal(job.state))
+      starts[job.id] = job.start;
+    return absl::OkStatus();
+  }
+  std::map<uint64_t, Instant> starts;
+};
+
+class SlurmChecker {
+ public:
+  SlurmChecker(Config config, Instant now, const Reporter& reporter)
+      : config_(std::move(config)),
+        now_(now),
+        today_(config_.calendar.DateOf(now)),
+        client_(config_, reporter) {}
+
+  std::vector<v1::Finding> Run() {
+    const absl::StatusOr<Nodes> nodes = client_.ListNodes();
+    OpenRuns open;
+    if (CheckSacct(open)) {
+      CheckSettings();
+      CheckTracking(nodes.value_or(Nodes()));
+      CheckRunaways(open, nodes.ok());
+      CheckSreport();
+    }
+    if (nodes.ok()) {
+      Add(v1::Finding::LEVEL_OK, "sinfo", Counted(static_cast<int64_t>(nodes->size()), "node"));
+      CheckTimeline(*nodes);
+    } else {
+      AddError(v1::Finding::LEVEL_WARNING, "sinfo", nodes.status());
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  void Add(v1::Finding::Level level, absl::string_view subject, absl::string_view detail,
+           absl::string_view remedy = {}) {
+    v1::Finding& finding = findings_.emplace_back();
+    finding.set_level(level);
+    finding.set_subject(std::string(subject));
+    finding.set_detail(std::string(detail));
+    finding.set_remedy(std::string(remedy));
+  }
+
+  // An error is "cause; remedy".
+  void AddError(v1::Finding::Level level, absl::string_view subject, const absl::Status& error) {
+    const absl::string_view text = error.message();
+    const size_t after_quote = text.find("); ");
+    const size_t cut = after_quote == absl::string_view::npos ? text.find("; ") : after_quote + 1;
+    Add(level, subject, text.substr(0, cut),
+        cut == absl::string_view::npos ? "try it by hand as the same user" : text.substr(cut + 2));
+  }
+
+  bool CheckSacct(OpenRuns& open) {
+    SlurmSession session;
+    RecordingReporter unheard;
+    const absl::StatusOr<RowCounts> rows =
+        LiveSlurm(config_, session, unheard).ReadJobs(today_ - 1, today_ + 1, false, open);
+    if (!rows.ok()) {
+      AddError(v1::Finding::LEVEL_FAULT, "sacct", rows.status());
+      return false;
+    }
+    Add(v1::Finding::LEVEL_OK, "sacct", Counted(rows->read, "row") + " since yesterday");
+    return true;
+  }
+
+  void CheckSettings() {
+    const absl::StatusOr<SlurmSettings> settings = client_.Settings();
+    if (!settings.ok()) return AddError(v1::Finding::LEVEL_WARNING, "sacctmgr", settings.status());
+    const bool exempt = client_.IsOperator().value_or(false);
+    sees_queue_ = exempt || !settings->queue_is_private;
+    if (settings->accounting_is_private && !exempt) {
+      Add(v1::Finding::LEVEL_FAULT, "PrivateData", kPrivateDataCause, kPrivateDataRemedy);
+    } else {
+      Add(v1::Finding::LEVEL_OK, "PrivateData", "this user sees everyone's jobs");
+    }
+    CheckQueryRange(exempt ? std::nullopt : settings->longest_query_seconds);
+    CheckVersions(settings->client_version, settings->server_version);
+  }
+
+  void CheckQueryRange(std::optional<int64_t> longest) {
+    // A day can have 25 hours.
+    if (!longest ||
+        *longest >= config_.slurm.backfill_chunk_days * kSecondsPerDay + kSecondsPerHour) {
+      return Add(v1::Finding::LEVEL_OK, "MaxQueryTimeRange", "it allows a whole chunk");
+    }
+    const int64_t days = (*longest - kSecondsPerHour) / kSecondsPerDay;
+    Add(v1::Finding::LEVEL_WARNING, "MaxQueryTimeRange",
+        absl::StrCat("it allows ", Counted(*longest / kSecondsPerHour, "hour"),
+                     ", so sacct will refuse chunks of ",
+                     Counted(config_.slurm.backfill_chunk_days, "day"),
+                     " and be asked again for less"),
+        absl::StrCat(days > 0 ? absl::StrCat("set sources.slurm.backfill_chunk_days to ", days)
+                              : "raise it in slurmdbd.conf",
+                     ", or give this user AdminLevel=Operator"));
+  }
+
+  void CheckVersions(const std::string& client, const std::string& server) {
+    const std::optional<int64_t> ours = ReleaseNumber(client);
+    const std::optional<int64_t> theirs = ReleaseNumber(server);
+    if (!ours || !theirs) return;
+    const std::string both = absl::StrCat("client ", client, ", slurmdbd ", server);
+    const int64_t allowed = theirs >= ReleaseNumber("24.11") ? 3 : 2;
+    const absl::string_view remedy =
+        "use the cluster's own Slurm programs, or run ingest beside them";
+    if (*theirs - *ours > allowed) {
+      Add(v1::Finding::LEVEL_FAULT, "Slurm version", both + ": the client is too old", remedy);
+    } else if (*theirs - *ours == allowed) {
+      Add(v1::Finding::LEVEL_WARNING, "Slurm version",
+          both + ": the client may be too old after the next upgrade", remedy);
+    } else {
+      Add(v1::Finding::LEVEL_OK, "Slurm version", both);
+    }
+  }
+
+  void CheckTracking(const Nodes& nodes) {
+    constexpr absl::string_view kSubject = "AccountingStorageTRES";
+    const absl::StatusOr<std::vector<std::string>> tracked = client_.TrackedGpus();
+    if (!tracked.ok()) return AddError(v1::Finding::LEVEL_WARNING, kSubject, tracked.status());
+    const bool has_gpus = config_.cluster.GpusOn(today_).value_or(0) > 0 ||
+                          std::any_of(nodes.begin(), nodes.end(),
+                                      [](const auto& node) { return node.second.gpus.total > 0; });
+    if (tracked->empty()) {
+      if (has_gpus) Add(v1::Finding::LEVEL_FAULT, kSubject, kUntrackedCause, kUntrackedRemedy);
+    } else if (std::count(tracked->begin(), tracked->end(), "gres/gpu") == 0) {
+      Add(v1::Finding::LEVEL_WARNING, kSubject,
+          absl::StrCat("only ", absl::StrJoin(*tracked, ", "),
+                       " is tracked: other models are missed, and sreport has no total"),
+          kUntrackedRemedy);
+    } else {
+      Add(v1::Finding::LEVEL_OK, kSubject, absl::StrJoin(*tracked, ", "));
+    }
+  }
+
+  // `sacctmgr show runawayjobs` would offer to rewrite the database, so compare with squeue.
+  void CheckRunaways(const OpenRuns& open, bool controller_answers) {
+    absl::StatusOr<absl::flat_hash_set<uint64_t>> queued = Failure("not asked");
+    if (controller_answers && sees_queue_) queued = client_.QueuedIds();
+    const Instant oldest_likely = now_ - config_.slurm.longest_job_days * kSecondsPerDay;
+    int64_t runaways = 0;
+    for (const auto& [id, start] : open.starts) {
+      runaways += queued.ok() ? !queued->contains(id) : start < oldest_likely;
+    }
+    if (runaways == 0) {
+      return Add(
+          v1::Finding::LEVEL_OK, "runaway jobs",
+          queued.ok() ? "none" : "none older than longest_job_days; squeue could not tell more");
+    }
+    Add(v1::Finding::LEVEL_WARNING, "runaway jobs",
+        absl::StrCat(
+            "accounting has ", Counted(runaways, "running job"),
+            queued.ok() ? " that the controller does not know" : " older than longest_job_days",
+            "; each is charged every day, by sreport too"),
+        "have an administrator run sacctmgr show runawayjobs, and let it end them");
+  }
+
+  void CheckSreport() {
+    const absl::StatusOr<std::optional<GpuUsage>> usage =
+        client_.Usage(config_.calendar.Start(today_ - 1), config_.calendar.Start(today_));
+    if (!usage.ok()) return AddError(v1::Finding::LEVEL_WARNING, "sreport", usage.status());
+    if (!usage->has_value()) {
+      return Add(v1::Finding::LEVEL_WARNING, "sreport", "it has no row of GPUs for yesterday",
+                 "check that gres/gpu is tracked and that slurmdbd rolls usage up");
+    }
+    Add(v1::Finding::LEVEL_OK, "sreport",
+        Grouped(static_cast<double>((*usage)->reported) / kSecondsPerHour) +
+            " GPU-hours reported for yesterday");
+  }
+
+  void CheckTimeline(const Nodes& nodes) {
+    std::map<std::string, int64_t> seen;
+    int64_t total = 0;
+    int64_t typed = 0;
+    for (const auto& [name, node] : nodes) {
+      total += node.gpus.total;
+      for (const GpuMix::Typed& each : node.gpus.typed) {
+        seen[each.model] += each.count;
+        typed += each.count;
+      }
+    }
+    const CapacityEntry* entry = config_.cluster.CapacityOn(today_);
+    std::map<std::string, int64_t> listed = entry ? entry->gpus : std::map<std::string, int64_t>();
+    std::erase_if(listed, [](const auto& model) { return model.second == 0; });
+    if (total == config_.cluster.GpusOn(today_).value_or(0) && (typed < total || seen == listed)) {
+      return Add(v1::Finding::LEVEL_OK, "capacity timeline",
+                 Counted(total, "GPU") + ", as in sinfo");
+    }
+    if (typed < total) seen["unspecified"] = total - typed;
+    const auto show = [](const std::map<std::string, int64_t>& gpus) {
+      return absl::StrCat("{", absl::StrJoin(gpus, ", ", absl::PairFormatter(": ")), "}");
+    };
+    Add(v1::Finding::LEVEL_WARNING, "capacity timeline",
+        absl::StrCat("cluster.yaml has ", show(listed), " in service today, but sinfo has ",
+                     show(seen)),
+        "add an entry to capacity_timeline for the day on which the hardware changed");
+  }
+
+  const Config config_;
+  Instant now_;
+  Date today_;
+  SlurmClient client_;
+  bool sees_queue_ = false;
+  std::vector<v1::Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<v1::Finding> CheckSlurm(const Config& config, Instant now, const Reporter& reporter) {
+  Config impatient = config;
+  impatient.slurm.timeout_seconds = std::min(config.slurm.timeout_seconds, kLongestCheckSeconds);
+  return SlurmChecker(std::move(impatient), now, reporter).Run();
+}
+
+}  // namespace daybook::ingest

@@ -1,0 +1,1 @@
+daybook_program(daybook-ingest ingest_stream rpc rpc_ingest tls)

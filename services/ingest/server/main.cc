@@ -1,0 +1,91 @@
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/base/files.h"
+#include "common/base/status.h"
+#include "common/config/config.h"
+#include "common/crypto/digest.h"
+#include "common/flags/flags.h"
+#include "common/rpc/server.h"
+#include "common/tls/tls.h"
+#include "services/ingest/server/ingest_service.h"
+#include "services/ingest/stream/job_source.h"
+
+namespace daybook::ingest {
+namespace {
+
+struct IngestFlags {
+  void AddTo(Flags& flags) {
+    flags.Add("--config", config, "The folder of the three configuration files").Value("DIR");
+    flags.Add("--secret", secret, "The key for hashing user names: 64 hex digits").Value("FILE");
+    server.AddTo(flags);
+    flags.Add("--listen-tcp", listen_tcp, "Serve there too, over mutual TLS").Value("HOST:PORT");
+    tls.AddTo(flags);
+    flags.Add("--from-dump", dump.path, "A job log to read in place of Slurm").Value("PATH|-");
+    flags.Add("--format", dump.format, "The log's format, if it is not detected").Value("NAME");
+    flags.Add("--columns", dump.columns, "The log's columns, in order or as a map").Value("MAP");
+    flags.Add("--readings", readings, "With a dump: saved readings of the other sources")
+        .Value("FILE");
+  }
+
+  std::string config = "config";
+  std::string secret;
+  ServerFlags server;
+  std::string listen_tcp;
+  TlsFlags tls;
+  DumpFlags dump;
+  std::string readings;
+};
+
+absl::Status CheckFlags(const IngestFlags& flags) {
+  if (flags.secret.empty()) return UsageError("--secret is required");
+  if (flags.listen_tcp.empty() && flags.tls.any()) {
+    return UsageError("--tls-cert, --tls-key and --tls-ca are for --listen-tcp");
+  }
+  const bool about_a_dump =
+      !flags.dump.format.empty() || !flags.dump.columns.empty() || !flags.readings.empty();
+  if (about_a_dump && flags.dump.path.empty()) {
+    return UsageError("--format, --columns and --readings are for --from-dump");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<v1::Readings>> LoadReadings(const std::string& path) {
+  if (path.empty()) return std::optional<v1::Readings>();
+  ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
+  std::optional<v1::Readings> readings(std::in_place);
+  if (!readings->ParseFromString(bytes)) return UsageError(path, ": not a daybook.v1.Readings");
+  return readings;
+}
+
+absl::Status RunIngest(const IngestFlags& flags) {
+  if (flags.server.probe) return Probe(flags.server.listen);
+  RETURN_IF_ERROR(CheckFlags(flags));
+  std::optional<Listener> tcp;
+  if (!flags.listen_tcp.empty()) {
+    tcp.emplace().address = flags.listen_tcp;
+    ASSIGN_OR_RETURN(tcp->credentials, TlsServerCredentials(flags.tls));
+  }
+  ASSIGN_OR_RETURN(const Config config, LoadConfig(flags.config));
+  ASSIGN_OR_RETURN(const std::string secret, ReadUserSecret(flags.secret));
+  ASSIGN_OR_RETURN(const std::optional<v1::Readings> readings, LoadReadings(flags.readings));
+  ASSIGN_OR_RETURN(const std::unique_ptr<JobSource> jobs,
+                   flags.dump.path.empty() ? LiveSource(config) : DumpSource(config, flags.dump));
+  IngestService service(config, secret, *jobs, readings);
+  return Serve(service, flags.server.listen, tcp ? &*tcp : nullptr);
+}
+
+}  // namespace
+}  // namespace daybook::ingest
+
+int main(int count, char** arguments) {
+  daybook::PrepareSignals();
+  daybook::Flags flags(
+      "daybook-ingest", "Reads the cluster's sources, and hashes user names.",
+      "daybook-ingest --config config --secret user-secret --listen ingest.socket");
+  daybook::ingest::IngestFlags values;
+  values.AddTo(flags);
+  if (const std::optional<int> code = flags.Parse(count, arguments)) return *code;
+  return daybook::ExitCode("daybook-ingest", daybook::ingest::RunIngest(values));
+}

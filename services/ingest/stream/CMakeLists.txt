@@ -1,0 +1,1 @@
+daybook_library(ingest_stream ingest_live crypto proto_ingest)

@@ -1,0 +1,55 @@
+// Where jobs come from: a live Slurm, or a dump that stands in for it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "common/base/calendar.h"
+#include "common/base/job.h"
+#include "common/base/reporter.h"
+#include "common/config/config.h"
+#include "daybook/v1/common.pb.h"
+#include "services/ingest/slurm/sinfo.h"
+#include "services/ingest/slurm/sreport.h"
+#include "services/ingest/text/bad_rows.h"
+
+namespace daybook::ingest {
+
+struct JobQuery {
+  // From `since` up to, but not including, `until`. A dump is read whole.
+  Date since;
+  Date until;
+  Instant now = 0;
+  bool skip_bad_rows = false;
+};
+
+// Threads may share it. Only jobs are vital: the rest is missing, with a warning, where it fails.
+class JobSource {
+ public:
+  virtual ~JobSource() = default;
+  virtual v1::Mode mode() const = 0;
+  virtual absl::StatusOr<RowCounts> ReadJobs(const JobQuery& query, JobSink& sink,
+                                             Reporter& reporter) = 0;
+  virtual Sreport ReadUsage(const JobQuery& query, Reporter& reporter) = 0;
+  virtual std::optional<Nodes> ReadNodes(const JobQuery& query, Reporter& reporter) = 0;
+  // For `daybook doctor`.
+  virtual std::vector<v1::Finding> Check(Instant now, Reporter& reporter) = 0;
+};
+
+struct DumpFlags {
+  // A file, "-", or a folder with sacct.txt and perhaps sreport.txt and sinfo.txt.
+  std::string path;
+  std::string format;
+  std::string columns;
+};
+
+// `config` outlives the source.
+std::unique_ptr<JobSource> LiveSource(const Config& config);
+absl::StatusOr<std::unique_ptr<JobSource>> DumpSource(const Config& config, const DumpFlags& flags);
+
+}  // namespace daybook::ingest

@@ -1,0 +1,68 @@
+#include <chrono>
+#include <mutex>
+
+#include "common/base/status.h"
+#include "services/ingest/live/live_slurm.h"
+#include "services/ingest/live/slurm_checks.h"
+#include "services/ingest/stream/job_source.h"
+
+namespace daybook::ingest {
+namespace {
+
+constexpr std::chrono::minutes kSessionLife(30);
+
+// Calls take turns, which also spares slurmdbd.
+class Live : public JobSource {
+ public:
+  explicit Live(const Config& config) : config_(config) {}
+
+  v1::Mode mode() const override { return v1::MODE_LIVE; }
+
+  absl::StatusOr<RowCounts> ReadJobs(const JobQuery& query, JobSink& sink,
+                                     Reporter& reporter) override {
+    const std::lock_guard lock(mutex_);
+    LiveSlurm slurm = Resume(query.now, reporter);
+    RETURN_IF_ERROR(slurm.CheckAccess(query.now));
+    return slurm.ReadJobs(query.since, query.until, query.skip_bad_rows, sink);
+  }
+
+  Sreport ReadUsage(const JobQuery& query, Reporter& reporter) override {
+    const std::lock_guard lock(mutex_);
+    return {.days = Resume(query.now, reporter).ReadUsage(query.since, query.until, query.now)};
+  }
+
+  std::optional<Nodes> ReadNodes(const JobQuery& query, Reporter& reporter) override {
+    const std::lock_guard lock(mutex_);
+    return Resume(query.now, reporter).ReadNodes();
+  }
+
+  std::vector<v1::Finding> Check(Instant now, Reporter& reporter) override {
+    return CheckSlurm(config_, now, reporter);
+  }
+
+ private:
+  // The calls of one run all have the same `now`.
+  LiveSlurm Resume(Instant now, Reporter& reporter) {
+    const auto clock = std::chrono::steady_clock::now();
+    if (now != session_now_ || clock - session_began_ > kSessionLife) {
+      session_ = {};
+      session_now_ = now;
+      session_began_ = clock;
+    }
+    return {config_, session_, reporter};
+  }
+
+  const Config& config_;
+  std::mutex mutex_;
+  SlurmSession session_;
+  Instant session_now_ = kNoTime;
+  std::chrono::steady_clock::time_point session_began_;
+};
+
+}  // namespace
+
+std::unique_ptr<JobSource> LiveSource(const Config& config) {
+  return std::make_unique<Live>(config);
+}
+
+}  // namespace daybook::ingest
