@@ -1,0 +1,1 @@
+daybook_library(summary json proto_summary simdjson::simdjson)

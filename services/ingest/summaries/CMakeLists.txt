@@ -1,0 +1,1 @@
+daybook_library(ingest_summaries ingest_prometheus ingest_slurm summary)

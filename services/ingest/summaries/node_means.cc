@@ -1,0 +1,190 @@
+// The figures that are means of a gauge over a run: LIKWID's and DCGM's.
+#include <set>
+#include <utility>
+
+#include "services/ingest/prometheus/cards.h"
+#include "services/ingest/summaries/node_scan.h"
+#include "services/ingest/summaries/work.h"
+
+namespace daybook::ingest {
+namespace {
+
+struct MeanTally {
+  double sum = 0;
+  double weight = 0;
+  double peak = 0;
+  double covered_node_seconds = 0;
+  // Set when the run can have no figure, whatever the samples say.
+  v1::Figure::Reason reason = v1::Figure::REASON_UNSPECIFIED;
+};
+
+// A run's first scrape can still describe the job before it.
+Period SettledPart(const DayWork& work, const Run& run) {
+  return {run.period().from + work.scrape_interval(), run.period().to};
+}
+
+Integral IntegrateOver(const DayWork& work, const Run& run, absl::Span<const Sample> samples) {
+  GaugeReader reader(run.period(), work.longest_gap() + work.scrape_interval());
+  std::vector<Level> levels;
+  reader.Add(Within(samples, SettledPart(work, run)), levels);
+  reader.Finish(levels);
+  Integral integral;
+  integral.Add(levels);
+  return integral;
+}
+
+void SetMean(DayWork& work, size_t place, v1::Figure::Kind kind, const MeanTally& tally,
+             bool failed) {
+  const Run& run = *work.runs[place];
+  const double length = run.period().length();
+  if (tally.reason != v1::Figure::REASON_UNSPECIFIED) {
+    work.SetMissing(place, kind, tally.reason);
+  } else if (failed) {
+    work.SetMissing(place, kind, v1::Figure::REASON_SOURCE_FAILED);
+  } else if (tally.weight == 0) {
+    work.SetMissing(place, kind,
+                    length <= 2 * work.scrape_interval() ? v1::Figure::REASON_TOO_SHORT
+                                                         : v1::Figure::REASON_NO_DATA);
+  } else {
+    const bool peak = kind == v1::Figure::KIND_GPU_MEMORY_HIGH_WATER_GB;
+    work.Set(place, kind, peak ? tally.peak / 1e9 : tally.sum / tally.weight,
+             tally.covered_node_seconds / (length * static_cast<double>(run.nodes.size())));
+  }
+}
+
+void TallyLikwid(const DayWork& work, const Run& run, const std::vector<Series>& all, double scale,
+                 MeanTally& tally) {
+  Integral node;
+  for (const Series& series : all) {
+    const absl::Span<const Sample> during = Within(series.samples, run.period());
+    std::vector<Sample> samples(during.begin(), during.end());
+    std::erase_if(samples, [](Sample sample) { return sample.value < 0; });
+    const Integral integral = IntegrateOver(work, run, samples);
+    node.area += integral.area;
+    node.seconds += integral.seconds;
+  }
+  if (node.seconds == 0) return;
+  tally.sum += scale * node.area / node.seconds;
+  tally.weight += 1;
+  tally.covered_node_seconds += std::min(node.seconds, run.period().length());
+}
+
+void AddLikwid(DayWork& work, const std::string& key, const NodeMetric& metric,
+               v1::Figure::Kind kind) {
+  NodeScan scan{key, metric.query.text, {metric.node_label}, metric.node_prefix, metric.node_suffix,
+                true};
+  std::vector<MeanTally> tallies(work.runs.size());
+  for (size_t place = 0; place < work.runs.size(); ++place) {
+    const Run& run = *work.runs[place];
+    const auto shared = [&](uint32_t node) { return work.index.TenancyOf(run, node).shared; };
+    if (!work.Asks(scan.selector)) {
+      tallies[place].reason = v1::Figure::REASON_SOURCE_OFF;
+    } else if (std::any_of(run.nodes.begin(), run.nodes.end(), shared)) {
+      tallies[place].reason = v1::Figure::REASON_SHARED_NODE;
+    } else {
+      scan.runs.push_back(place);
+    }
+  }
+  const std::vector<bool> failed =
+      ScanNodes(work, scan, [&](size_t place, uint32_t, const std::vector<Series>& series) {
+        TallyLikwid(work, *work.runs[place], series, metric.query.scale, tallies[place]);
+      });
+  for (size_t place = 0; place < work.runs.size(); ++place) {
+    SetMean(work, place, kind, tallies[place], failed[place]);
+  }
+}
+
+// The series of the cards, or MIG slices, that were the run's alone on one node. None if the node
+// has some that cannot be told from another job's.
+std::optional<std::vector<Series>> OwnDevices(const DayWork& work, const Run& run, uint32_t node,
+                                              const std::vector<Series>& all) {
+  const DcgmConfig& config = work.config.sources.dcgm;
+  const auto device = [&](const Series& series) {
+    return std::pair(CardOf(series, config), std::string(series.Label(config.slice_label)));
+  };
+  std::vector<Series> labelled;
+  std::vector<Series> unlabelled;
+  std::set<std::pair<std::string, std::string>> taken;
+  std::set<std::pair<std::string, std::string>> unclaimed;
+  for (const Series& series : all) {
+    const absl::Span<const Sample> during = Within(series.samples, SettledPart(work, run));
+    if (during.empty()) continue;
+    const absl::string_view job = series.Label(config.job_label);
+    if (job == absl::StrCat(run.id) || job == run.label) {
+      labelled.push_back({series.labels, {during.begin(), during.end()}});
+    } else if (job.empty()) {
+      unlabelled.push_back({series.labels, {during.begin(), during.end()}});
+      unclaimed.insert(device(series));
+    } else {
+      taken.insert(device(series));
+    }
+  }
+  if (!labelled.empty()) {
+    const auto is_taken = [&](const Series& series) { return taken.contains(device(series)); };
+    if (std::any_of(labelled.begin(), labelled.end(), is_taken)) return std::nullopt;
+    return labelled;
+  }
+  if (unlabelled.empty()) return unlabelled;
+  const size_t held = (run.gpus + run.nodes.size() - 1) / run.nodes.size();
+  if (unclaimed.size() > held || work.index.TenancyOf(run, node).shared_with_gpu_run) {
+    return std::nullopt;
+  }
+  return unlabelled;
+}
+
+void TallyCards(const DayWork& work, const Run& run, const std::vector<Series>& own,
+                const CardMetric& metric, MeanTally& tally) {
+  const auto cards = MergeByCard(own, metric, work.config.sources.dcgm);
+  for (const auto& card : cards) {
+    const Integral integral = IntegrateOver(work, run, card.second);
+    tally.sum += integral.area;
+    tally.weight += integral.seconds;
+    tally.peak = std::max(tally.peak, integral.peak);
+    tally.covered_node_seconds += integral.seconds / static_cast<double>(cards.size());
+  }
+}
+
+void AddDcgm(DayWork& work, const CardMetric& metric, v1::Figure::Kind kind) {
+  const DcgmConfig& config = work.config.sources.dcgm;
+  NodeScan scan{metric.key, metric.query.text, config.host_labels};
+  std::vector<MeanTally> tallies(work.runs.size());
+  for (size_t place = 0; place < work.runs.size(); ++place) {
+    if (work.runs[place]->gpus == 0) {
+      tallies[place].reason = v1::Figure::REASON_NO_GPUS;
+    } else if (!config.enabled || !IsSelector(scan.selector)) {
+      tallies[place].reason = v1::Figure::REASON_SOURCE_OFF;
+    } else {
+      scan.runs.push_back(place);
+    }
+  }
+  const std::vector<bool> failed =
+      ScanNodes(work, scan, [&](size_t place, uint32_t node, const std::vector<Series>& series) {
+        const Run& run = *work.runs[place];
+        if (const auto own = OwnDevices(work, run, node, series)) {
+          TallyCards(work, run, *own, metric, tallies[place]);
+        } else {
+          tallies[place].reason = v1::Figure::REASON_SHARED_NODE;
+        }
+      });
+  for (size_t place = 0; place < work.runs.size(); ++place) {
+    SetMean(work, place, kind, tallies[place], failed[place]);
+  }
+}
+
+}  // namespace
+
+void AddPerformance(DayWork& work) {
+  const SummariesConfig& config = work.config.summaries;
+  AddLikwid(work, "memory_bandwidth", config.memory_bandwidth,
+            v1::Figure::KIND_MEMORY_BANDWIDTH_GB_S);
+  AddLikwid(work, "flops", config.flops, v1::Figure::KIND_GFLOPS);
+}
+
+void AddGpuUse(DayWork& work) {
+  const CardMetrics metrics(work.config.sources.dcgm);
+  AddDcgm(work, metrics.sm_active, v1::Figure::KIND_GPU_SM_ACTIVE);
+  AddDcgm(work, metrics.utilization, v1::Figure::KIND_GPU_UTILIZATION);
+  AddDcgm(work, metrics.memory, v1::Figure::KIND_GPU_MEMORY_HIGH_WATER_GB);
+}
+
+}  // namespace daybook::ingest

@@ -1,0 +1,124 @@
+#include "services/ingest/summaries/node_scan.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include <absl/strings/str_join.h>
+
+#include "common/base/status.h"
+
+namespace daybook::ingest {
+namespace {
+
+// Keeps the samples held at one time to some tens of megabytes, even for nodes with eight GPUs.
+constexpr int64_t kNodeSecondsPerBatch = 25 * kSecondsPerDay;
+constexpr size_t kNodesPerBatch = 50;
+
+struct NodeNeed {
+  uint32_t node = 0;
+  Instant from = std::numeric_limits<Instant>::max();
+  Instant to = 0;
+  std::vector<size_t> runs;
+};
+
+// In order of `from`, so that a long run widens the queries of few nodes.
+std::vector<NodeNeed> NeedsOf(const DayWork& work, const std::vector<size_t>& runs) {
+  std::map<uint32_t, NodeNeed> by_node;
+  for (const size_t place : runs) {
+    const Run& run = *work.runs[place];
+    for (const uint32_t node : run.nodes) {
+      NodeNeed& need = by_node[node];
+      need.node = node;
+      need.from = std::min(need.from, run.start);
+      need.to = std::max(need.to, run.end);
+      need.runs.push_back(place);
+    }
+  }
+  std::vector<NodeNeed> needs;
+  needs.reserve(by_node.size());
+  for (auto& need : by_node) needs.push_back(std::move(need.second));
+  std::stable_sort(needs.begin(), needs.end(),
+                   [](const NodeNeed& a, const NodeNeed& b) { return a.from < b.from; });
+  return needs;
+}
+
+// The place of the longest of `names` that is `value`, less any domain or port.
+std::optional<size_t> PlaceOfHost(const std::map<std::string, size_t>& names,
+                                  absl::string_view value) {
+  for (size_t end = value.size(); end != 0 && end != absl::string_view::npos;
+       end = value.find_last_of(".:", end - 1)) {
+    const auto name = names.find(std::string(value.substr(0, end)));
+    if (name != names.end()) return name->second;
+  }
+  return std::nullopt;
+}
+
+// The series of each node of `batch`.
+absl::StatusOr<std::vector<std::vector<Series>>> FetchBatch(DayWork& work, const NodeScan& scan,
+                                                            absl::Span<const NodeNeed> batch) {
+  const PrometheusConfig& config = work.prometheus.config();
+  std::map<std::string, size_t> names;
+  std::vector<std::string> patterns;
+  Instant to = 0;
+  for (size_t place = 0; place < batch.size(); ++place) {
+    const std::string name = scan.prefix + work.index.NodeName(batch[place].node) + scan.suffix;
+    names[name] = place;
+    patterns.push_back(Literal(name));
+    to = std::max(to, batch[place].to);
+  }
+  const std::string pattern = absl::StrCat("(", absl::StrJoin(patterns, "|"), ")([.:].*)?");
+
+  std::vector<std::vector<Series>> by_node(batch.size());
+  for (const std::string& label : scan.labels) {
+    std::string query = Narrowed(scan.selector, label, pattern);
+    if (scan.summed) {
+      query = absl::StrCat("sum by (", label, ") (last_over_time(", query, "[",
+                           config.scrape_interval, "s]))");
+    }
+    ASSIGN_OR_RETURN(std::vector<Series> all,
+                     work.prometheus.Samples(query, batch.front().from - config.longest_gap,
+                                             to + config.longest_gap));
+    for (Series& series : all) {
+      if (const std::optional<size_t> place = PlaceOfHost(names, series.Label(label))) {
+        by_node[*place].push_back(std::move(series));
+      }
+    }
+  }
+  return by_node;
+}
+
+size_t SizeOfBatch(absl::Span<const NodeNeed> needs) {
+  size_t size = 1;
+  for (Instant to = needs[0].to; size < std::min(needs.size(), kNodesPerBatch); ++size) {
+    to = std::max(to, needs[size].to);
+    if ((to - needs[0].from) * static_cast<int64_t>(size + 1) > kNodeSecondsPerBatch) break;
+  }
+  return size;
+}
+
+}  // namespace
+
+std::vector<bool> ScanNodes(DayWork& work, const NodeScan& scan, NodeVisitor visit) {
+  std::vector<bool> failed(work.runs.size());
+  const std::vector<NodeNeed> needs = NeedsOf(work, scan.runs);
+  for (absl::Span<const NodeNeed> rest = needs; !rest.empty();) {
+    const absl::Span<const NodeNeed> batch = rest.first(SizeOfBatch(rest));
+    rest.remove_prefix(batch.size());
+    const absl::StatusOr<std::vector<std::vector<Series>>> series = FetchBatch(work, scan, batch);
+    if (!series.ok()) work.Fail(scan.key, series.status());
+    for (size_t place = 0; place < batch.size(); ++place) {
+      for (const size_t run : batch[place].runs) {
+        if (series.ok()) {
+          visit(run, batch[place].node, (*series)[place]);
+        } else {
+          failed[run] = true;
+        }
+      }
+    }
+  }
+  return failed;
+}
+
+}  // namespace daybook::ingest

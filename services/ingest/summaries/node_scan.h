@@ -1,0 +1,36 @@
+// Fetches a metric for a few nodes at a time, and shows each run the series of each of its nodes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "services/ingest/summaries/work.h"
+
+namespace daybook::ingest {
+
+struct NodeScan {
+  // The metric's key in the configuration, for messages.
+  std::string key;
+  std::string selector;
+  // A node's series are those that have its name in one of these.
+  std::vector<std::string> labels;
+  std::string prefix;
+  std::string suffix;
+  // Have the server add up each node's series, of which LIKWID has one for each hardware thread.
+  // A point is then of the scrape interval before it.
+  bool summed = false;
+  // The places in DayWork::runs of those that want the metric.
+  std::vector<size_t> runs;
+};
+
+// `series` reach `longest_gap` beyond the run at both ends, and may be none.
+using NodeVisitor =
+    absl::FunctionRef<void(size_t run, uint32_t node, const std::vector<Series>& series)>;
+
+// Gives, for each of DayWork::runs, whether the query for one of its nodes failed.
+std::vector<bool> ScanNodes(DayWork& work, const NodeScan& scan, NodeVisitor visit);
+
+}  // namespace daybook::ingest

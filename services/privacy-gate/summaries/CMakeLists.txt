@@ -1,0 +1,1 @@
+daybook_library(gate_summaries config summary proto_readings)
