@@ -5,9 +5,8 @@
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
 
+#include "cli/launch/keys.h"
 #include "common/base/status.h"
-#include "common/crypto/digest.h"
-#include "common/crypto/signing.h"
 
 namespace daybook::cli {
 namespace {
@@ -15,9 +14,8 @@ namespace {
 bool HoldsDatabase(const Path& folder) {
   std::error_code ignored;
   const std::filesystem::directory_iterator entries(folder, ignored);
-  return std::any_of(begin(entries), end(entries), [](const auto& entry) {
-    return entry.path().extension() == ".db" || entry.path().extension() == ".sqlite";
-  });
+  return std::any_of(begin(entries), end(entries),
+                     [](const auto& entry) { return entry.path().extension() == ".db"; });
 }
 
 absl::Status LostKey(const Path& key) {
@@ -39,26 +37,18 @@ absl::StatusOr<Descriptor> LockState(const StateLayout& state) {
 }
 
 absl::Status PrepareState(const StateLayout& state) {
+  RETURN_IF_ERROR(MakePrivateFolder(state.root));
   for (const Path& part : {state.user_secret().parent_path(), state.aggregate(), state.gate(),
                            state.outbox(), state.publish()}) {
     RETURN_IF_ERROR(MakeFolder(part, 0700));
   }
-  // So that private state is not committed by someone who keeps it beside the configuration.
-  if (const Path ignore = state.root / ".gitignore"; !Exists(ignore)) {
-    RETURN_IF_ERROR(ReplaceFile(ignore, "*\n"));
+  if (!Exists(state.user_secret()) && HoldsDatabase(state.aggregate())) {
+    return LostKey(state.user_secret());
   }
-  if (!Exists(state.user_secret())) {
-    if (HoldsDatabase(state.aggregate())) return LostKey(state.user_secret());
-    RETURN_IF_ERROR(ReplaceFile(state.user_secret(), RandomHex(32) + "\n", 0600));
+  if (!Exists(state.signing_key()) && HoldsDatabase(state.gate())) {
+    return LostKey(state.signing_key());
   }
-  if (!Exists(state.signing_key())) {
-    if (HoldsDatabase(state.gate())) return LostKey(state.signing_key());
-    RETURN_IF_ERROR(ReplaceFile(state.signing_key(), SigningKey::Generate().Pem(), 0600));
-  }
-  ASSIGN_OR_RETURN(const SigningKey key, SigningKey::Read(state.signing_key()));
-  const std::string pem = key.Public().Pem();
-  if (ReadFile(state.gate_key()).value_or("") == pem) return absl::OkStatus();
-  return ReplaceFile(state.gate_key(), pem);
+  return MakeMissingKeys({state.user_secret(), state.signing_key(), state.gate_key()});
 }
 
 absl::Status RefuseStateInRepository(const Path& state, const std::string& repository) {

@@ -1,0 +1,152 @@
+#include "cli/setup/templates.h"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+namespace daybook::cli {
+namespace {
+
+constexpr char kClusterTemplate[] = R"(# The hardware, and what it would cost elsewhere.
+
+# By Slurm's GRES type. A model that is not listed is published as "other". Take
+# tflops_fp16_dense from the vendor's sheet: the FP16 tensor figure without sparsity.
+gpu_models:
+%s
+# All the GPUs in service from each date on. It gives peak PFLOPS, and capacity on days that sreport
+# lacks. Move the first date back to when that hardware arrived, and add an entry at each change.
+capacity_timeline:
+%s
+# Cost avoided is published only with a source and its date.
+cloud_pricing:
+  currency: USD
+  basis: on-demand
+  source:  # where the prices come from
+  asof:  # YYYY-MM-DD
+  usd_per_gpu_hour:
+%s
+# Carbon is measured energy x pue x grams_per_kwh, and also needs a source and its date.
+carbon:
+  pue:
+  grams_per_kwh:
+  source:
+  asof:
+
+# For sources.storage. Only display names are published.
+filesystems:
+  # - {name: projects, display: "Project space", host: storage1, dataset: tank/projects}
+)";
+
+constexpr char kGroupsTemplate[] =
+    R"(# The allowlist: only what is listed here is ever named in public, and git forgets nothing.
+# Uncomment and fill in the groups that have agreed. All other usage is counted under "Other".
+
+# By Slurm account. Accounts with one display_name are one group.
+# Usual types: lab, course, clinic, core, other.
+accounts:
+%s
+# Partitions and QOS are often named after their owners. Those not listed become "other".
+partitions:
+%s
+qos:
+%s)";
+
+constexpr char kSourcesTemplate[] =
+    R"(# Where figures come from, how people are protected, and how releases are committed.
+# No secret goes here: keys that end in _file name the files that hold them.
+
+cluster_name: "%s"
+# Days are cut at midnight here. Use slurmdbd's zone, and choose before the first run.
+timezone: %s
+
+privacy:
+  # differencing also withstands subtraction between days, months and commits; threshold does not.
+  protection: differencing
+  # No group is named with fewer people.
+  k_anonymity: 3
+  # Each night recomputes this many days, for late records. Groups are named after that.
+  resettle_days: 7
+
+sources:
+  slurm:
+    sacct_bin: sacct
+    sreport_bin: sreport
+    sinfo_bin: sinfo
+    # A run with no end is a suspected runaway after this long.
+    longest_job_days: 60
+  # ZFS capacity of the filesystems in cluster.yaml.
+  storage:
+    enabled: false
+  # Storage I/O; dcgm uses this server too.
+  prometheus:
+    enabled: false
+    # url: https://prometheus.example.org
+  # Measured GPU activity, memory, power and energy.
+  dcgm:
+    enabled: false
+  # How many people hold an account.
+  directory:
+    enabled: false
+    # ldap_uri: ldaps://ldap.example.org
+    # base_dn: dc=example,dc=org
+
+publish:
+  branch: main
+  commit_author: "Daybook <daybook@localhost>"
+  # For an SSH remote: an Ed25519 deploy key, and the server's host key.
+  # ssh_key_file: /etc/daybook/deploy-key
+  # known_hosts_file: /etc/daybook/known_hosts
+  # For an HTTPS remote:
+  # token_file: /etc/daybook/token
+
+site:
+  # title: Our cluster
+  # contact: help@example.org
+)";
+
+// A line for each name, or for `example` where there is none.
+template <typename Line>
+std::string LinesFor(const std::set<std::string>& names, const std::string& example, Line line) {
+  std::string text;
+  for (const std::string& name : names.empty() ? std::set{example} : names) text += line(name);
+  return text;
+}
+
+std::string ClusterText(const ClusterSurvey& survey, Date today) {
+  const bool found = !survey.gpus.empty();
+  const std::map<std::string, int64_t> example = {{"a100", 8}};
+  const absl::string_view indent = found ? "  " : "  # ";
+  std::string models;
+  std::string prices;
+  std::vector<std::string> counts;
+  for (const auto& [model, count] : found ? survey.gpus : example) {
+    absl::StrAppend(&models, indent, "\"", model,
+                    "\": {memory_gb: null, tflops_fp16_dense: null}\n");
+    absl::StrAppend(&prices, "  ", indent, "\"", model, "\": null\n");
+    counts.push_back(absl::StrCat("\"", model, "\": ", count));
+  }
+  const std::string timeline = absl::StrCat(indent, "- {effective: ", FormatDate(today),
+                                            ", gpus: {", absl::StrJoin(counts, ", "), "}}\n");
+  return absl::StrFormat(kClusterTemplate, models, timeline, prices);
+}
+
+std::string GroupsText(const ClusterSurvey& survey) {
+  const auto account = [](const std::string& name) {
+    return absl::StrCat("  # \"", name,
+                        R"(": {display_name: "", department: "", division: "", type: lab})", "\n");
+  };
+  const auto label = [](const std::string& name) { return absl::StrCat("  # - \"", name, "\"\n"); };
+  return absl::StrFormat(kGroupsTemplate, LinesFor(survey.accounts, "physics", account),
+                         LinesFor(survey.partitions, "general", label),
+                         LinesFor(survey.qos, "normal", label));
+}
+
+}  // namespace
+
+ConfigTexts FirstConfiguration(const ClusterSurvey& survey, Date today) {
+  const std::string name = survey.cluster_name.empty() ? "cluster" : survey.cluster_name;
+  return {ClusterText(survey, today), GroupsText(survey),
+          absl::StrFormat(kSourcesTemplate, name, survey.timezone)};
+}
+
+}  // namespace daybook::cli
