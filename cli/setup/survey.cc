@@ -46,8 +46,9 @@ std::string LocalZone() {
 void SurveyNodes(ClusterSurvey& survey) {
   const auto output = Ask({"sinfo", "--all", "-h", "-N", "-o", std::string(ingest::kSinfoFormat)});
   if (!output) return;
-  ingest::LineReader lines = ingest::LineReader::OfText("sinfo", *output);
-  const absl::StatusOr<ingest::Nodes> nodes = ingest::ReadSinfo(lines);
+  absl::StatusOr<ingest::LineReader> lines = ingest::LineReader::OfText("sinfo", *output);
+  if (!lines.ok()) return;
+  const absl::StatusOr<ingest::Nodes> nodes = ingest::ReadSinfo(*lines);
   if (!nodes.ok()) return;
   survey.sinfo_answered = true;
   for (const auto& [name, node] : *nodes) {
