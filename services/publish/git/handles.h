@@ -1,7 +1,6 @@
 // libgit2's handles, ids and errors as C++ values.
 #pragma once
 
-
 #include <string>
 #include <utility>
 

@@ -150,10 +150,10 @@ absl::StatusOr<ObjectId> Objects::Commit(const ObjectId& parent, const Content& 
                                          const CommitText& text) const {
   ASSIGN_OR_RETURN(const TreeHandle tree, WriteTree(parent, content));
   SignatureHandle author;
-  RETURN_IF_ERROR(GitStatus(git_signature_new(author.out(), text.author_name.c_str(),
-                                              text.author_address.c_str(), text.time,
-                                              text.offset_minutes),
-                            "use publish.commit_author"));
+  RETURN_IF_ERROR(
+      GitStatus(git_signature_new(author.out(), text.author_name.c_str(),
+                                  text.author_address.c_str(), text.time, text.offset_minutes),
+                "use publish.commit_author"));
   CommitHandle base;
   if (!parent.empty()) {
     ASSIGN_OR_RETURN(base, FindCommit(parent));

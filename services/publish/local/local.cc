@@ -148,7 +148,8 @@ class LocalDestination : public Destination {
   absl::Status RequireNoOtherCheckout(bool bare) {
     if (git_repository_state(repository_.get()) != GIT_REPOSITORY_STATE_NONE) return Unfinished();
     ReferenceHandle branch;
-    if (git_branch_lookup(branch.out(), repository_.get(), branch_.c_str(), GIT_BRANCH_LOCAL) == 0 &&
+    if (git_branch_lookup(branch.out(), repository_.get(), branch_.c_str(), GIT_BRANCH_LOCAL) ==
+            0 &&
         git_branch_is_checked_out(branch.get()) == 1) {
       return Failure("branch ", branch_, " is checked out in another work tree; give that one");
     }

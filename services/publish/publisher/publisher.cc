@@ -59,7 +59,8 @@ absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& desti
     const Objects objects = destination.objects();
     RETURN_IF_ERROR(CheckSuccession(objects, tip.commit, release, reporter));
     if (!tip.branch_exists && !tip.commit.empty()) {
-      reporter.Warn(absl::StrCat("the repository has no branch ", branch, ", so it starts from the ",
+      reporter.Warn(absl::StrCat("the repository has no branch ", branch,
+                                 ", so it starts from the ",
                                  "default branch; set publish.branch if that is not meant"));
     }
 

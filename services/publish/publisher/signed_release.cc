@@ -11,7 +11,8 @@ namespace daybook::publish {
 namespace {
 
 absl::Status Untrusted(const absl::Status& cause) {
-  return Failure(cause.message(), ". Nothing was published. Only the gate may write to the outbox: ",
+  return Failure(cause.message(),
+                 ". Nothing was published. Only the gate may write to the outbox: ",
                  "find out what else did, empty the outbox, and run `daybook collect`");
 }
 

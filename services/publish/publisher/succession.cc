@@ -37,7 +37,10 @@ std::optional<std::set<Date>> DatesIn(const std::string& bytes) {
 class Succession {
  public:
   Succession(const Objects& objects, ObjectId commit, FileIds files, const SignedRelease& release)
-      : objects_(objects), commit_(std::move(commit)), files_(std::move(files)), release_(release) {}
+      : objects_(objects),
+        commit_(std::move(commit)),
+        files_(std::move(files)),
+        release_(release) {}
 
   absl::Status Check(Reporter& reporter) const {
     std::string manifest;
@@ -157,8 +160,8 @@ class Succession {
   absl::Status ExplainRefusal(const std::string& manifest_bytes) const {
     const absl::StatusOr<Manifest> held = ParseManifest(manifest_bytes);
     if (!held.ok()) {
-      return Failure("in the repository, ", held.status().message(), ". If it was changed by hand, ",
-                     "undo that with `git revert`");
+      return Failure("in the repository, ", held.status().message(),
+                     ". If it was changed by hand, ", "undo that with `git revert`");
     }
     if (held->ledger_id != release_.manifest().ledger_id) {
       return Failure(Name(), " is from another ledger (",

@@ -59,8 +59,8 @@ absl::Status LoadSshKey(Credentials& credentials) {
   // The cipher's name and the key's type are in the first bytes.
   const std::string head = OpenSshKeyBytes(text).substr(0, 96);
   if (absl::StrContains(text, "ENCRYPTED") || absl::StrContains(head, "bcrypt")) {
-    return UsageError(credentials.ssh_key_file, " has a passphrase, which nobody is there to type; ",
-                      kNewKeyRemedy);
+    return UsageError(credentials.ssh_key_file,
+                      " has a passphrase, which nobody is there to type; ", kNewKeyRemedy);
   }
   credentials.ssh_key_is_rsa =
       absl::StrContains(text, "BEGIN RSA") || absl::StrContains(head, "ssh-rsa");
@@ -71,7 +71,8 @@ absl::StatusOr<Credentials> LoadSsh(const Address& address, const PublishConfig&
                                     const Environment& environment) {
   const auto file = [&](const char* variable, const std::string& configured, const char* usual) {
     const Path home = Setting(environment, "HOME", "/nonexistent");
-    return Setting(environment, variable, configured.empty() ? (home / usual).string() : configured);
+    return Setting(environment, variable,
+                   configured.empty() ? (home / usual).string() : configured);
   };
   Credentials credentials;
   credentials.user = address.user.empty() ? Setting(environment, "USER", "git") : address.user;

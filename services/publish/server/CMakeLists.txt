@@ -1,0 +1,1 @@
+daybook_program(daybook-publish publisher rpc rpc_publish)

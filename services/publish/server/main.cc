@@ -1,0 +1,66 @@
+// daybook-publish: holds the git credential, and commits only what the gate has signed.
+#include <cstdlib>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "common/base/status.h"
+#include "common/config/config.h"
+#include "common/flags/flags.h"
+#include "common/rpc/server.h"
+#include "services/publish/server/service.h"
+
+namespace daybook::publish {
+namespace {
+
+constexpr char kProgram[] = "daybook-publish";
+
+struct Arguments {
+  ServerFlags server;
+  std::string config = "config";
+  std::string outbox;
+  std::string gate_key;
+  std::string repository;
+  std::string work;
+};
+
+absl::Status Run(const Arguments& arguments) {
+  if (arguments.server.probe) return Probe(arguments.server.listen);
+  if (arguments.outbox.empty() || arguments.gate_key.empty() || arguments.repository.empty() ||
+      arguments.work.empty()) {
+    return UsageError("--outbox, --gate-key, --repo and --work are all needed");
+  }
+  ASSIGN_OR_RETURN(const Config config, LoadConfig(arguments.config));
+  ASSIGN_OR_RETURN(Address address, ParseAddress(arguments.repository));
+  Service service({.config = config.publish,
+                   .calendar = config.calendar,
+                   .environment = ReadEnvironment(),
+                   .repository = std::move(address),
+                   .outbox = arguments.outbox,
+                   .gate_key = arguments.gate_key,
+                   .work = arguments.work});
+  // An SSH link replaces HOME. Adding a variable, unlike that, is unsafe once there are threads.
+  setenv("HOME", "/nonexistent", 0);
+  return Serve(service, arguments.server.listen);
+}
+
+int Main(int count, const char* const* words) {
+  PrepareSignals();
+  Arguments arguments;
+  Flags flags(kProgram, "Commit and push the releases that the privacy gate has signed",
+              "daybook-publish --listen publish.socket --outbox outbox --gate-key gate-key.pem "
+              "--repo git@example.org:hpc/impact.git --work scratch");
+  arguments.server.AddTo(flags);
+  flags.Add("--config", arguments.config, "The configuration folder").Value("DIR");
+  flags.Add("--outbox", arguments.outbox, "The gate's releases; only read").Value("DIR");
+  flags.Add("--gate-key", arguments.gate_key, "The gate's public key").Value("FILE");
+  flags.Add("--repo", arguments.repository, "The data repository").Value("PATH|URL");
+  flags.Add("--work", arguments.work, "Scratch, best kept between runs").Value("DIR");
+  if (const std::optional<int> code = flags.Parse(count, words)) return *code;
+  return ExitCode(kProgram, Run(arguments));
+}
+
+}  // namespace
+}  // namespace daybook::publish
+
+int main(int count, char** words) { return daybook::publish::Main(count, words); }
