@@ -1,0 +1,1 @@
+daybook_verbs(cli_verify gate_verify)

@@ -1,0 +1,46 @@
+// The published format: every kind of file, with every key that it may have. A key keeps its name
+// and type for ever, and adding one raises kFormatVersion.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "services/privacy-gate/schema/shape.h"
+
+namespace daybook::gate {
+
+struct FileKind {
+  // Such as "daily".
+  std::string name;
+  // For daily files, kDailyPattern.
+  std::string path;
+  std::string summary;
+  Shape shape;
+};
+
+inline constexpr char kDailyPattern[] = "data/daily/YYYY-MM.json";
+
+const std::vector<FileKind>& FileKinds();
+
+// Null for a path that is not published.
+const FileKind* KindOfFile(absl::string_view path);
+
+// The parts that files.cc puts together.
+namespace shapes {
+
+Shape Day();
+// `name` is how the period is written: a month or a year.
+Shape Rollup(Words name);
+std::vector<ShapeField> GroupNames();
+
+std::vector<FileKind> UsageFiles();
+std::vector<FileKind> ClusterFiles();
+std::vector<FileKind> ReleaseFiles();
+
+// An object of `generated` and `fields`.
+Shape File(std::vector<ShapeField> fields);
+
+}  // namespace shapes
+}  // namespace daybook::gate

@@ -1,0 +1,1 @@
+daybook_library(gate_verify gate_schema config release simdjson::simdjson)
