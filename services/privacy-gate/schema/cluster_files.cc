@@ -89,8 +89,8 @@ Shape StorageFile() {
       {"used_tib", Amount().OrNull(), "All use, nested datasets counted once", kIfAny},
       {"total_pib", Amount().OrNull(), "All capacity, in PiB", kIfAny},
       {"io_available", Bool(), "Whether the other io_ keys are present"},
-      {"io_window_start", Text(Words::kDate), "Yesterday", kOptional},
-      {"io_window_end", Text(Words::kDate), "The day after it", kOptional},
+      {"io_window_start", Text(Words::kTimestamp), "The start of the last day", kOptional},
+      {"io_window_end", Text(Words::kTimestamp), "Its end", kOptional},
       {"io_read_bytes", Count().OrNull(), "Bytes read", kOptional},
       {"io_write_bytes", Count().OrNull(), "Bytes written", kOptional},
       {"io_read_coverage", Share().OrNull(), "The share of the day with data", kOptional},
@@ -111,7 +111,7 @@ Shape DirectoryFile() {
 
 }  // namespace
 
-std::vector<FileKind> ClusterFiles() {
+std::vector<FileSchema> ClusterFiles() {
   return {
       {"capacity", "data/capacity.json", "GPU models, and the GPUs in service over time.",
        CapacityFile()},

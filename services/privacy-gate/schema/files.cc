@@ -12,21 +12,21 @@ Shape shapes::File(std::vector<ShapeField> fields) {
   return Object(std::move(fields));
 }
 
-const std::vector<FileKind>& FileKinds() {
-  static const std::vector<FileKind> kKinds = [] {
-    std::vector<FileKind> kinds;
+const std::vector<FileSchema>& FileSchemas() {
+  static const std::vector<FileSchema> kKinds = [] {
+    std::vector<FileSchema> kinds;
     for (const auto part : {shapes::UsageFiles, shapes::ClusterFiles, shapes::ReleaseFiles}) {
-      for (FileKind& kind : part()) kinds.push_back(std::move(kind));
+      for (FileSchema& kind : part()) kinds.push_back(std::move(kind));
     }
     return kinds;
   }();
   return kKinds;
 }
 
-const FileKind* KindOfFile(absl::string_view path) {
+const FileSchema* SchemaOfFile(absl::string_view path) {
   if (path == kDailyPattern) return nullptr;
   if (MonthOfDailyPath(path)) path = kDailyPattern;
-  for (const FileKind& kind : FileKinds()) {
+  for (const FileSchema& kind : FileSchemas()) {
     if (kind.path == path) return &kind;
   }
   return nullptr;

@@ -11,7 +11,7 @@
 
 namespace daybook::gate {
 
-struct FileKind {
+struct FileSchema {
   // Such as "daily".
   std::string name;
   // For daily files, kDailyPattern.
@@ -22,10 +22,10 @@ struct FileKind {
 
 inline constexpr char kDailyPattern[] = "data/daily/YYYY-MM.json";
 
-const std::vector<FileKind>& FileKinds();
+const std::vector<FileSchema>& FileSchemas();
 
 // Null for a path that is not published.
-const FileKind* KindOfFile(absl::string_view path);
+const FileSchema* SchemaOfFile(absl::string_view path);
 
 // The parts that files.cc puts together.
 namespace shapes {
@@ -35,9 +35,9 @@ Shape Day();
 Shape Rollup(Words name);
 std::vector<ShapeField> GroupNames();
 
-std::vector<FileKind> UsageFiles();
-std::vector<FileKind> ClusterFiles();
-std::vector<FileKind> ReleaseFiles();
+std::vector<FileSchema> UsageFiles();
+std::vector<FileSchema> ClusterFiles();
+std::vector<FileSchema> ReleaseFiles();
 
 // An object of `generated` and `fields`.
 Shape File(std::vector<ShapeField> fields);

@@ -130,7 +130,7 @@ void WriteShape(JsonWriter& json, const Shape& shape) {
 
 std::vector<JsonSchemaFile> ExportJsonSchemas() {
   std::vector<JsonSchemaFile> files;
-  for (const FileKind& kind : FileKinds()) {
+  for (const FileSchema& kind : FileSchemas()) {
     JsonWriter json;
     json.BeginObject().Key("$schema").String("https://json-schema.org/draft/2020-12/schema");
     json.Key("title").String(absl::StrCat(kind.path, ", Daybook format ", kFormatVersion));

@@ -74,7 +74,7 @@ Shape ManifestFile() {
 
 }  // namespace
 
-std::vector<FileKind> ReleaseFiles() {
+std::vector<FileSchema> ReleaseFiles() {
   return {
       {"health", "data/health.json", "The last run, and how its sources answered.", HealthFile()},
       {"policy", kPolicyPath, "The privacy settings, and every name that may appear.",

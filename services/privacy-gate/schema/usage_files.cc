@@ -120,7 +120,7 @@ Shape SummaryFile() {
 
 }  // namespace
 
-std::vector<FileKind> UsageFiles() {
+std::vector<FileSchema> UsageFiles() {
   return {
       {"daily", kDailyPattern, "One record for each day of a month.",
        File({{"month", Text(Words::kMonth), "The month"},

@@ -64,7 +64,7 @@ class CheckoutCheck {
 
  private:
   void CheckListed(const ListedFile& file) {
-    if (file.path != kPlaceholderPath && KindOfFile(file.path) == nullptr) {
+    if (file.path != kPlaceholderPath && SchemaOfFile(file.path) == nullptr) {
       const bool link = file.kind == ListedFile::Kind::kLink;
       return verifier_.Report(UnknownFile(file.path, link ? "a symbolic link" : "an unknown file"));
     }
@@ -107,7 +107,7 @@ class CheckoutCheck {
     }
     for (const auto& listed : manifest->files) {
       // The manifest's own check has reported a path that is not the format's.
-      if (digests_.contains(listed.first) || KindOfFile(listed.first) == nullptr) continue;
+      if (digests_.contains(listed.first) || SchemaOfFile(listed.first) == nullptr) continue;
       verifier_.Report({listed.first, "", "is in the manifest, but cannot be read here"});
     }
     return manifest->files == digests_ ? std::optional(manifest->sequence) : std::nullopt;

@@ -123,7 +123,7 @@ TreeFacts::AllTime ReadRecords(Element top) {
 
 }  // namespace
 
-void CheckFileRules(const FileKind& kind, const std::string& path, Element top,
+void CheckFileRules(const FileSchema& kind, const std::string& path, Element top,
                     const FileContext& context, TreeFacts& facts) {
   if (kind.name == "daily") {
     CheckDailyFile(path, top, context, facts);

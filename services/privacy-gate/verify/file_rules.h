@@ -41,7 +41,7 @@ struct FileContext {
 };
 
 // `top` has passed CheckShape.
-void CheckFileRules(const FileKind& kind, const std::string& path, Element top,
+void CheckFileRules(const FileSchema& kind, const std::string& path, Element top,
                     const FileContext& context, TreeFacts& facts);
 
 // A day, a month or a year, whose place in its file is `place`.

@@ -149,7 +149,7 @@ absl::StatusOr<Policy> ParsePolicy(absl::string_view bytes) {
     return NewerFormat(version);
   }
   absl::Status first_problem;
-  CheckShape(top, KindOfFile(kPolicyPath)->shape, Vocabulary(),
+  CheckShape(top, SchemaOfFile(kPolicyPath)->shape, Vocabulary(),
              [&first_problem](const std::string& place, const std::string& message) {
                first_problem.Update(Failure(place, place.empty() ? "" : ": ", message));
              });

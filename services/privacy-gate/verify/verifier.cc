@@ -30,7 +30,7 @@ class TreeRules {
   }
 
   void Check() const {
-    for (const FileKind& kind : FileKinds()) {
+    for (const FileSchema& kind : FileSchemas()) {
       if (kind.path == kDailyPattern || kind.path == kManifestPath) continue;
       if (!paths_.contains(kind.path)) verifier_.Report({kind.path, "", "is missing"});
     }
@@ -142,7 +142,7 @@ void Verifier::Report(Problem problem) {
 const Verdict& Verifier::so_far() const { return state_->verdict; }
 
 void Verifier::Skip(const std::string& path) {
-  if (KindOfFile(path) == nullptr) return Report(UnknownFile(path, "an unknown file"));
+  if (SchemaOfFile(path) == nullptr) return Report(UnknownFile(path, "an unknown file"));
   state_->paths.insert(path);
 }
 
@@ -152,7 +152,7 @@ bool Verifier::Check(const std::string& path, absl::string_view bytes) {
     return bytes.empty();
   }
   Skip(path);
-  const FileKind* kind = KindOfFile(path);
+  const FileSchema* kind = SchemaOfFile(path);
   if (kind == nullptr) return false;
 
   const int64_t problems_before = state_->verdict.problem_count;

@@ -79,7 +79,7 @@ bool Vocabulary::Allows(const Shape& shape, absl::string_view text) const {
     case Words::kSignature:
       return IsLowerHex(text, 128);
     case Words::kFilePath:
-      return KindOfFile(text) != nullptr;
+      return SchemaOfFile(text) != nullptr;
     case Words::kDisplayFigure:
       return IsDisplayFigure(text);
     case Words::kPartition:
