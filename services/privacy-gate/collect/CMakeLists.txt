@@ -1,0 +1,1 @@
+daybook_library(gate_collect crypto release gate_render proto_gate)

@@ -1,0 +1,287 @@
+#include "services/privacy-gate/collect/collect.h"
+
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "common/base/status.h"
+#include "common/crypto/digest.h"
+#include "common/release/outbox.h"
+#include "services/privacy-gate/collect/tree.h"
+#include "services/privacy-gate/render/periods.h"
+#include "services/privacy-gate/rules/intake.h"
+#include "services/privacy-gate/rules/rows.h"
+#include "services/privacy-gate/rules/settle.h"
+
+namespace daybook::gate {
+namespace {
+
+// health.json has the number of warnings.
+class CountingReporter : public Reporter {
+ public:
+  explicit CountingReporter(Reporter& inner) : inner_(inner) {}
+  void Warn(absl::string_view message) override {
+    ++warnings_;
+    inner_.Warn(message);
+  }
+  void Note(absl::string_view message) override { inner_.Note(message); }
+  void Progress(absl::string_view stage, int64_t done, int64_t total) override {
+    inner_.Progress(stage, done, total);
+  }
+  bool Cancelled() const override { return inner_.Cancelled(); }
+  int64_t warnings() const { return warnings_; }
+
+ private:
+  Reporter& inner_;
+  int64_t warnings_ = 0;
+};
+
+// A digest of all that a daily file or a month's digest depends on, beside the ledger.
+std::string RecipeOf(const Config& config, const Policy& policy) {
+  std::string text = absl::StrCat(Version(), "\n", RenderPolicy(policy, ""));
+  for (const auto& [account, group] : config.groups.accounts) {
+    absl::StrAppend(&text, account, "\t", group, "\n");
+  }
+  for (const CapacityEntry& entry : config.cluster.capacity_timeline) {
+    absl::StrAppend(&text, FormatDate(entry.effective), "\t",
+                    config.cluster.GpusOn(entry.effective).value_or(0), "\n");
+  }
+  const CarbonFactors& carbon = config.cluster.carbon;
+  absl::StrAppend(&text, carbon.pue.value_or(-1), "\t", carbon.grams_per_kwh.value_or(-1), "\t",
+                  carbon.source, "\t", carbon.asof ? "dated" : "");
+  return Sha256Hex(text);
+}
+
+std::vector<DateRange> RangesOf(const std::vector<Date>& dates) {
+  std::vector<DateRange> ranges;
+  for (const Date date : dates) {
+    if (ranges.empty() || ranges.back().last + 1 != date) ranges.push_back({date, date});
+    ranges.back().last = date;
+  }
+  return ranges;
+}
+
+class Collection {
+ public:
+  Collection(const Gate& gate, const v1::CollectOptions& options, Ledger& ledger,
+             Reporter& reporter)
+      : gate_(gate),
+        options_(options),
+        ledger_(ledger),
+        reporter_(reporter),
+        rules_(gate.config, gate.config.calendar.DateOf(options.now())),
+        generated_(gate.config.calendar.Format(options.now())),
+        policy_(PolicyOf(gate.config)) {}
+
+  // Brings the ledger up to date, and drafts the release. Call it in a transaction.
+  absl::Status Prepare(Upstream& upstream) {
+    RETURN_IF_ERROR(Begin());
+    RETURN_IF_ERROR(TakeDays(upstream));
+    RETURN_IF_ERROR(Draft());
+    head_.set_today(DayNumber(rules_.today()));
+    head_.set_differencing(rules_.differencing());
+    return ledger_.WriteHead(head_);
+  }
+
+  absl::Status Sign(const SigningKey& key) {
+    ASSIGN_OR_RETURN(const Ancestors ancestors, ledger_.ReadReleases());
+    if (!draft_ || EarlierStands(ancestors, key)) return absl::OkStatus();
+    head_.set_sequence(head_.sequence() + 1);
+    const Manifest manifest{generated_, head_.ledger_id(), head_.sequence()};
+    ASSIGN_OR_RETURN(const std::string digest, draft_->Seal(manifest, ancestors, key));
+    RETURN_IF_ERROR(ledger_.Transact([&] {
+      RETURN_IF_ERROR(ledger_.AppendRelease(digest));
+      return ledger_.WriteHead(head_);
+    }));
+    return draft_->Place();
+  }
+
+  v1::ReleaseReport Report() const {
+    const v1::Snapshot& snapshot = night_.snapshot;
+    v1::ReleaseReport report;
+    report.set_sequence(head_.sequence() + (options_.dry_run() && !changed_.empty() ? 1 : 0));
+    *report.mutable_window() = snapshot.window();
+    report.set_days_written(snapshot.days_written());
+    report.set_rows_read(snapshot.rows_read());
+    report.set_rows_skipped(snapshot.rows_skipped());
+    report.set_gpu_seconds(snapshot.gpu_seconds());
+    if (snapshot.has_sreport_difference_seconds()) {
+      report.set_sreport_difference_seconds(snapshot.sreport_difference_seconds());
+    }
+    report.set_days_with_sreport(snapshot.days_with_sreport());
+    report.mutable_changed_files()->Assign(changed_.begin(), changed_.end());
+    return report;
+  }
+
+ private:
+  absl::Status Begin() {
+    ASSIGN_OR_RETURN(head_, ledger_.ReadHead());
+    if (head_.has_today() && rules_.today() < DateOfNumber(head_.today())) {
+      return Failure("the clock says ", FormatDate(rules_.today()), ", but the last run was on ",
+                     FormatDate(DateOfNumber(head_.today())),
+                     "; set the clock or --now right or, if that run's was wrong, start anew with "
+                     "`daybook adopt`");
+    }
+    if (head_.differencing() && !rules_.differencing()) {
+      reporter_.Warn(
+          "privacy.protection went from differencing to threshold: this release has rows without "
+          "cover for every day, and once it is published no later one can take them back");
+    }
+    if (head_.ledger_id().empty()) head_.set_ledger_id(RandomHex(16));
+    head_.set_collections(head_.collections() + 1);
+    ASSIGN_OR_RETURN(adopted_, ledger_.ReadAdoptedHistory());
+    ASSIGN_OR_RETURN(adopted_dates_, ledger_.AdoptedDates());
+    policy_.adopted = RangesOf(adopted_dates_);
+    return absl::OkStatus();
+  }
+
+  absl::Status TakeDays(Upstream& upstream) {
+    v1::UpdateRequest request;
+    *request.mutable_options() = options_;
+    request.set_state_id(head_.state_id());
+    request.set_revision(head_.revision());
+    Intake intake(rules_, ledger_, head_.collections(), adopted_dates_);
+    const auto take = [&](v1::Day& day) { return intake.Take(day); };
+    ASSIGN_OR_RETURN(night_, upstream.Update(request, take, reporter_));
+
+    if (night_.snapshot.state_id() != head_.state_id()) {
+      if (!head_.state_id().empty()) {
+        reporter_.Warn(
+            "aggregate's state is new. The ledger keeps the days that it has; collect any that "
+            "were missed with --since");
+      }
+      head_.set_state_since(head_.collections());
+    }
+    head_.set_state_id(night_.snapshot.state_id());
+    head_.set_revision(night_.snapshot.revision());
+    RETURN_IF_ERROR(intake.Finish(head_.state_since(), reporter_));
+    touched_ = intake.touched();
+    return Settle(intake.corrected(), rules_, ledger_, reporter_, touched_);
+  }
+
+  absl::Status OpenOutbox() {
+    absl::StatusOr<std::optional<Release>> newest = ReadNewestRelease(gate_.outbox);
+    if (newest.ok()) {
+      earlier_ = *std::move(newest);
+    } else {
+      reporter_.Warn(absl::StrCat(newest.status().message(), "; writing every file anew"));
+    }
+    if (options_.dry_run()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(ReleaseDraft draft, ReleaseDraft::Begin(gate_.outbox));
+    draft_.emplace(std::move(draft));
+    return absl::OkStatus();
+  }
+
+  absl::Status Draft() {
+    RETURN_IF_ERROR(OpenOutbox());
+    Tree tree(policy_, head_, earlier_ ? &*earlier_ : nullptr, draft_ ? &*draft_ : nullptr,
+              generated_);
+    RETURN_IF_ERROR(DraftDays(tree));
+
+    ASSIGN_OR_RETURN(const History history, ReadHistory(ledger_, adopted_, rules_));
+    ASSIGN_OR_RETURN(const std::optional<v1::Day> last_day,
+                     ledger_.ReadDay(history.last_day.value_or(rules_.today())));
+    const v1::DayReadings readings = last_day ? last_day->readings() : v1::DayReadings();
+    const Edition edition{
+        rules_, policy_, history, night_, readings, generated_, reporter_.warnings()};
+    for (const FileKind& kind : FileKinds()) {
+      RETURN_IF_ERROR(tree.Add(kind.path, kind.render(edition)));
+    }
+    RETURN_IF_ERROR(tree.Finish(head_));
+    changed_ = tree.changed();
+    all_kept_ = tree.all_kept();
+    return absl::OkStatus();
+  }
+
+  absl::Status DraftDays(Tree& tree) {
+    const std::string recipe = RecipeOf(gate_.config, policy_);
+    const bool redo_all = recipe != head_.recipe();
+    head_.set_recipe(recipe);
+    ASSIGN_OR_RETURN(const std::vector<Month> months, ledger_.Months());
+    int64_t done = 0;
+    for (const Month month : months) {
+      const std::string path = DailyPath(month);
+      ++done;
+      if (!redo_all && !touched_.contains(month) && !Settling(month) && tree.CanKeep(path)) {
+        RETURN_IF_ERROR(tree.Keep(path));
+        continue;
+      }
+      if (reporter_.Cancelled()) return absl::CancelledError("the run was cancelled");
+      reporter_.Progress("releasing", done, std::ssize(months));
+      ASSIGN_OR_RETURN(std::string bytes, RedoMonth(month));
+      RETURN_IF_ERROR(tree.Add(path, std::move(bytes)));
+    }
+    return absl::OkStatus();
+  }
+
+  // Whether a day of the month, or its year, has settled since the last run.
+  bool Settling(Month month) const {
+    if (!rules_.differencing()) return false;
+    const Date last_run = DateOfNumber(head_.today());
+    const auto within = [&](Date first, Date last) {
+      return rules_.Settled(Period(first)) && rules_.SettlesOn(Period(last)) > last_run;
+    };
+    const Date year_end = Period(Year(month)).last();
+    return within(Date(month), Period(month).last()) || within(year_end, year_end);
+  }
+
+  absl::StatusOr<std::string> RedoMonth(Month month) {
+    ASSIGN_OR_RETURN(StoredMonth stored, ledger_.ReadMonth(month));
+    ASSIGN_OR_RETURN(const v1::Book year, ledger_.ReadBook(Period(Year(month))));
+    for (StoredDay& day : stored.days) {
+      if (rules_.differencing() || !NoteExposure(day, rules_)) continue;
+      RETURN_IF_ERROR(ledger_.WriteBook(Period(day.date()), day.book));
+    }
+    const MonthFigures figures = FiguresOfMonth(stored, year, adopted_.k(), rules_);
+    RETURN_IF_ERROR(ledger_.WriteDigest(figures.digest));
+    return RenderDays(month, figures.days, rules_, generated_);
+  }
+
+  bool EarlierStands(const Ancestors& ancestors, const SigningKey& key) const {
+    return all_kept_ && earlier_ && draft_ && !ancestors.empty() &&
+           earlier_->digest == ancestors.back() && earlier_->manifest.files == draft_->files() &&
+           earlier_->manifest.key_sha256 == key.Public().Fingerprint() &&
+           earlier_->ReadAncestors().ok();
+  }
+
+  const Gate& gate_;
+  const v1::CollectOptions& options_;
+  Ledger& ledger_;
+  CountingReporter reporter_;
+  const Rules rules_;
+  const std::string generated_;
+  Policy policy_;
+
+  v1::LedgerHead head_;
+  v1::AdoptedHistory adopted_;
+  std::vector<Date> adopted_dates_;
+  Night night_;
+  std::set<Month> touched_;
+
+  std::optional<Release> earlier_;
+  std::optional<ReleaseDraft> draft_;
+  std::vector<std::string> changed_;
+  bool all_kept_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<v1::ReleaseReport> Collect(const Gate& gate, const v1::CollectOptions& options,
+                                          Upstream& upstream, Reporter& reporter) {
+  ASSIGN_OR_RETURN(const SigningKey key, SigningKey::Read(gate.signing_key));
+  Descriptor lock;
+  if (!options.dry_run()) {
+    ASSIGN_OR_RETURN(lock, LockGate(gate));
+  }
+  const Path file = Ledger::FileIn(gate.state);
+  ASSIGN_OR_RETURN(Ledger ledger,
+                   options.dry_run() ? Ledger::OpenForTrial(file) : Ledger::Open(file));
+  Collection collection(gate, options, ledger, reporter);
+  RETURN_IF_ERROR(ledger.Transact([&] { return collection.Prepare(upstream); }));
+  RETURN_IF_ERROR(collection.Sign(key));
+  return collection.Report();
+}
+
+}  // namespace daybook::gate

@@ -1,0 +1,39 @@
+// What each of the gate's calls works with.
+#pragma once
+
+#include <string>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "common/base/files.h"
+#include "common/base/reporter.h"
+#include "common/config/config.h"
+#include "daybook/v1/aggregate.pb.h"
+#include "services/privacy-gate/render/files.h"
+
+namespace daybook::gate {
+
+struct Gate {
+  Config config;
+  // The ledger's folder.
+  Path state;
+  Path signing_key;
+  Path outbox;
+};
+
+// Aggregate, as one call sees it.
+class Upstream {
+ public:
+  virtual ~Upstream() = default;
+  // Gives each changed day to `take`, which may alter it.
+  virtual absl::StatusOr<Night> Update(const v1::UpdateRequest& request,
+                                       absl::FunctionRef<absl::Status(v1::Day&)> take,
+                                       Reporter& reporter) = 0;
+  virtual absl::StatusOr<v1::RestartResponse> Restart(const v1::RestartRequest& request) = 0;
+};
+
+// Keeps other calls, of this gate or another, off the ledger and the outbox.
+absl::StatusOr<Descriptor> LockGate(const Gate& gate);
+
+}  // namespace daybook::gate

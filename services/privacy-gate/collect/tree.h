@@ -1,0 +1,53 @@
+// The files of one release. Each is verified before it is written, and one whose content has not
+// changed keeps its `generated` stamp.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "common/release/outbox.h"
+#include "daybook/v1/ledger.pb.h"
+#include "services/privacy-gate/verify/verifier.h"
+
+namespace daybook::gate {
+
+class Tree {
+ public:
+  // `head` lists the last release's files, and `earlier` is where they may still be found. Without
+  // a `draft` nothing is written.
+  Tree(const Policy& policy, const v1::LedgerHead& head, const Release* earlier,
+       ReleaseDraft* draft, std::string generated);
+
+  // Whether the outbox still has the file as the ledger knows it.
+  bool CanKeep(const std::string& path) const;
+  // Takes such a file without reading it.
+  absl::Status Keep(const std::string& path);
+  // `bytes` bear this release's stamp.
+  absl::Status Add(const std::string& path, std::string bytes);
+  // Checks the rules across files, and lists the files in `head`.
+  absl::Status Finish(v1::LedgerHead& head);
+
+  const std::vector<std::string>& changed() const { return changed_; }
+  // Whether every file came from the earlier release.
+  bool all_kept() const { return all_kept_; }
+
+ private:
+  // Puts the earlier stamp into `bytes` if that makes them the earlier file.
+  bool Restamp(const v1::PublishedFile& earlier, std::string& bytes) const;
+
+  Verifier verifier_;
+  std::map<std::string, v1::PublishedFile> known_;
+  const Release* earlier_;
+  ReleaseDraft* draft_;
+  std::string generated_;
+
+  std::vector<v1::PublishedFile> files_;
+  std::vector<std::string> changed_;
+  bool all_kept_ = true;
+};
+
+}  // namespace daybook::gate

@@ -1,0 +1,54 @@
+// All that is published beside the days: months, years, records, growth and the trailing year. It
+// is worked out from the months' digests, one at a time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "services/privacy-gate/figures/month.h"
+#include "services/privacy-gate/ledger/ledger.h"
+#include "services/privacy-gate/rules/rules.h"
+
+namespace daybook::gate {
+
+// The configured names that appear in days, months and years.
+struct NamesInUse {
+  std::set<GroupIndex> groups;
+  std::set<std::string> models;
+  std::set<std::string> partitions;
+  std::set<std::string> qos;
+};
+
+// Lists are oldest first.
+struct History {
+  std::vector<v1::Figures> months;
+  std::vector<v1::Figures> years;
+  // Without rows or labels.
+  v1::Figures all_time;
+  std::optional<Date> first_day;
+  std::optional<Date> last_day;
+  // A value of zero is no record.
+  std::array<v1::RecordEntry, kRecordMetrics.size()> records;
+
+  std::vector<v1::Cohort> cohorts;
+  std::vector<v1::WorkloadFigures> workload;
+  std::vector<v1::StorageReading> storage;
+
+  // Over the 365 days before today: the people with a run, and the groups with a row.
+  std::optional<int64_t> recent_people;
+  std::set<GroupIndex> recent_groups;
+
+  NamesInUse names;
+};
+
+// Every month's digest must be up to date.
+absl::StatusOr<History> ReadHistory(Ledger& ledger, const v1::AdoptedHistory& adopted,
+                                    const Rules& rules);
+
+}  // namespace daybook::gate

@@ -1,0 +1,41 @@
+// One month of the ledger, as its days are published and as the other files need it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "services/privacy-gate/ledger/ledger.h"
+#include "services/privacy-gate/rules/rules.h"
+
+namespace daybook::gate {
+
+// In the order of a digest's `records`, and of records.json.
+struct RecordMetric {
+  const char* name;
+  bool in_seconds;
+};
+inline constexpr std::array<RecordMetric, 7> kRecordMetrics = {{
+    {"largest_job_gpus", false},
+    {"largest_job_gpu_hours", true},
+    {"longest_job_hours", true},
+    {"max_nodes_in_job", false},
+    {"busiest_day_gpu_hours", true},
+    {"most_jobs_in_a_day", false},
+    {"most_users_in_a_day", false},
+}};
+
+// Whether `value` beats `best` as published, so that the earliest day wins a tie.
+bool Beats(const RecordMetric& metric, int64_t value, int64_t best);
+
+struct MonthFigures {
+  // Oldest first, adopted or not.
+  std::vector<v1::Figures> days;
+  v1::MonthDigest digest;
+};
+
+// `year` is the book of the month's year; `adopted_k` is AdoptedHistory's.
+MonthFigures FiguresOfMonth(const StoredMonth& month, const v1::Book& year, int64_t adopted_k,
+                            const Rules& rules);
+
+}  // namespace daybook::gate

@@ -1,0 +1,70 @@
+#include "services/privacy-gate/figures/value.h"
+
+#include <cmath>
+
+#include "services/privacy-gate/figures/sums.h"
+
+namespace daybook::gate {
+
+const char* WhyNoCost(const CloudPricing& pricing) {
+  if (pricing.source.empty()) return "no-source";
+  if (!pricing.asof) return "no-asof";
+  for (const auto& [model, price] : pricing.usd_per_gpu_hour) {
+    if (price) return nullptr;
+  }
+  return "no-prices";
+}
+
+const char* WhyNoCarbon(const CarbonFactors& carbon) {
+  if (carbon.source.empty()) return "no-source";
+  if (!carbon.asof) return "no-asof";
+  return carbon.pue && carbon.grams_per_kwh ? nullptr : "no-factors";
+}
+
+std::optional<CloudCost> CostOf(const v1::Figures& figures, const CloudPricing& pricing) {
+  if (WhyNoCost(pricing) != nullptr) return std::nullopt;
+  CloudCost cost;
+  int64_t priced = 0;
+  // How far rounding the hours can have moved the sum.
+  double slack = 0.005;
+  for (const v1::NamedCount& model : figures.models()) {
+    const auto found = pricing.usd_per_gpu_hour.find(model.name());
+    const auto price = found == pricing.usd_per_gpu_hour.end() ? std::nullopt : found->second;
+    if (!price) {
+      cost.unpriced_gpu_seconds += model.count();
+      continue;
+    }
+    priced += model.count();
+    cost.dollars += Hours(model.count()) * *price;
+    slack += 0.005 * *price;
+  }
+  if (priced == 0 && figures.total().gpu_seconds() > 0) return std::nullopt;
+  if (const v1::AsPublished& kept = figures.as_published();
+      kept.has_cloud_cost() && std::abs(kept.cloud_cost() - cost.dollars) <= slack) {
+    cost.dollars = kept.cloud_cost();
+  }
+  return cost;
+}
+
+std::optional<double> CarbonKilograms(std::optional<double> kwh, const CarbonFactors& carbon) {
+  if (!kwh || !carbon.pue || !carbon.grams_per_kwh || WhyNoCarbon(carbon) != nullptr) {
+    return std::nullopt;
+  }
+  return *kwh * *carbon.pue * *carbon.grams_per_kwh / 1000;
+}
+
+std::optional<double> PeakPflops(const std::map<std::string, int64_t>& gpus,
+                                 const ClusterConfig& cluster) {
+  double teraflops = 0;
+  for (const auto& [name, count] : gpus) {
+    if (count == 0) continue;
+    const auto model = cluster.gpu_models.find(name);
+    const auto each =
+        model == cluster.gpu_models.end() ? std::nullopt : model->second.tflops_fp16_dense;
+    if (!each) return std::nullopt;
+    teraflops += static_cast<double>(count) * *each;
+  }
+  return teraflops / 1000;
+}
+
+}  // namespace daybook::gate

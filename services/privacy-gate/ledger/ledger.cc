@@ -1,0 +1,209 @@
+#include "services/privacy-gate/ledger/ledger.h"
+
+#include "common/base/status.h"
+#include "services/privacy-gate/ledger/records.h"
+
+namespace daybook::gate {
+namespace {
+
+const Schema& LedgerSchema() {
+  static const Schema schema{0x44424c47, {R"sql(
+    CREATE TABLE singles (name TEXT PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE days (date INTEGER PRIMARY KEY, collection INTEGER NOT NULL, record BLOB NOT NULL);
+    CREATE TABLE months (first INTEGER PRIMARY KEY);
+    CREATE TABLE books (span INTEGER NOT NULL, first INTEGER NOT NULL, record BLOB NOT NULL,
+                        PRIMARY KEY (span, first));
+    CREATE TABLE pending (date INTEGER PRIMARY KEY, span INTEGER NOT NULL);
+    CREATE TABLE digests (first INTEGER PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE adopted_days (date INTEGER PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE releases (position INTEGER PRIMARY KEY, digest TEXT NOT NULL);
+  )sql"}};
+  return schema;
+}
+
+int64_t Key(Date date) { return DayNumber(date); }
+int64_t Key(Span span) { return static_cast<int64_t>(span); }
+Date DateIn(const SqlRow& row) { return DateOfNumber(static_cast<int32_t>(row.Integer(0))); }
+
+constexpr char kReadSingle[] = "SELECT record FROM singles WHERE name = ?";
+constexpr char kWriteSingle[] = "INSERT OR REPLACE INTO singles VALUES (?, ?)";
+constexpr char kNoteMonth[] = "INSERT OR IGNORE INTO months VALUES (?)";
+constexpr absl::string_view kHeadName = "head";
+constexpr absl::string_view kHistoryName = "adopted history";
+
+}  // namespace
+
+absl::StatusOr<Ledger> Ledger::Open(const Path& file) {
+  ASSIGN_OR_RETURN(Database database, Database::Open(file, LedgerSchema()));
+  return Ledger(std::move(database));
+}
+
+absl::StatusOr<Ledger> Ledger::OpenForTrial(const Path& file) {
+  ASSIGN_OR_RETURN(Database database, Database::OpenForTrial(file, LedgerSchema()));
+  return Ledger(std::move(database));
+}
+
+template <typename Record>
+absl::StatusOr<std::vector<Record>> Ledger::ReadAll(absl::string_view sql,
+                                                    const std::vector<SqlValue>& keys) {
+  std::vector<Record> records;
+  RETURN_IF_ERROR(database_.Query(sql, keys, [&](const SqlRow& row) {
+    const absl::string_view bytes = row.Bytes(0);
+    Record& record = records.emplace_back();
+    return record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))
+               ? absl::OkStatus()
+               : database_.Damaged(record.GetTypeName());
+  }));
+  return records;
+}
+
+template <typename Record>
+absl::StatusOr<Record> Ledger::ReadOne(absl::string_view sql, const std::vector<SqlValue>& keys) {
+  ASSIGN_OR_RETURN(std::vector<Record> records, ReadAll<Record>(sql, keys));
+  return records.empty() ? Record() : std::move(records.front());
+}
+
+absl::Status Ledger::Write(absl::string_view sql, std::vector<SqlValue> keys,
+                           const google::protobuf::MessageLite& record) {
+  const std::string bytes = record.SerializeAsString();
+  keys.emplace_back(Blob{bytes});
+  return database_.Execute(sql, keys);
+}
+
+absl::StatusOr<v1::LedgerHead> Ledger::ReadHead() {
+  return ReadOne<v1::LedgerHead>(kReadSingle, {kHeadName});
+}
+
+absl::Status Ledger::WriteHead(const v1::LedgerHead& head) {
+  return Write(kWriteSingle, {kHeadName}, head);
+}
+
+absl::StatusOr<std::optional<v1::Day>> Ledger::ReadDay(Date date) {
+  ASSIGN_OR_RETURN(std::vector<v1::Day> days,
+                   ReadAll<v1::Day>("SELECT record FROM days WHERE date = ?", {Key(date)}));
+  if (days.empty()) return std::optional<v1::Day>();
+  if (!IsWellFormed(days.front())) return database_.Damaged("a day");
+  return std::optional(std::move(days.front()));
+}
+
+absl::StatusOr<int64_t> Ledger::CollectionOf(Date date) {
+  int64_t collection = 0;
+  RETURN_IF_ERROR(database_.Query("SELECT collection FROM days WHERE date = ?", {Key(date)},
+                                  [&](const SqlRow& row) {
+                                    collection = row.Integer(0);
+                                    return absl::OkStatus();
+                                  }));
+  return collection;
+}
+
+absl::Status Ledger::WriteDay(const v1::Day& day, int64_t collection) {
+  RETURN_IF_ERROR(database_.Execute(kNoteMonth, {Key(Date(MonthOfNumber(day.date())))}));
+  return Write("INSERT OR REPLACE INTO days VALUES (?, ?, ?)", {int64_t{day.date()}, collection},
+               day);
+}
+
+absl::StatusOr<v1::Book> Ledger::ReadBook(const Period& period) {
+  ASSIGN_OR_RETURN(v1::Book book,
+                   ReadOne<v1::Book>("SELECT record FROM books WHERE span = ? AND first = ?",
+                                     {Key(period.span()), Key(period.first())}));
+  if (!IsWellFormed(book)) return database_.Damaged("a block");
+  return book;
+}
+
+absl::Status Ledger::WriteBook(const Period& period, const v1::Book& book) {
+  return Write("INSERT OR REPLACE INTO books VALUES (?, ?, ?)",
+               {Key(period.span()), Key(period.first())}, book);
+}
+
+absl::StatusOr<PendingDays> Ledger::ReadPending() {
+  PendingDays pending;
+  RETURN_IF_ERROR(database_.Query("SELECT date, span FROM pending", {}, [&](const SqlRow& row) {
+    pending.emplace(DateIn(row), static_cast<Span>(row.Integer(1)));
+    return absl::OkStatus();
+  }));
+  return pending;
+}
+
+absl::Status Ledger::WritePending(Date date, std::optional<Span> next) {
+  if (!next) return database_.Execute("DELETE FROM pending WHERE date = ?", {Key(date)});
+  return database_.Execute("INSERT OR REPLACE INTO pending VALUES (?, ?)", {Key(date), Key(*next)});
+}
+
+absl::StatusOr<std::vector<Month>> Ledger::Months() {
+  std::vector<Month> months;
+  RETURN_IF_ERROR(
+      database_.Query("SELECT first FROM months ORDER BY first", {}, [&](const SqlRow& row) {
+        months.emplace_back(DateIn(row));
+        return absl::OkStatus();
+      }));
+  return months;
+}
+
+absl::StatusOr<StoredMonth> Ledger::ReadMonth(Month month) {
+  const Period period(month);
+  const std::vector<SqlValue> range = {Key(period.first()), Key(period.last())};
+  StoredMonth stored{month};
+  ASSIGN_OR_RETURN(
+      std::vector<v1::Day> days,
+      ReadAll<v1::Day>("SELECT record FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range));
+  for (v1::Day& day : days) {
+    const Date date = DateOfNumber(day.date());
+    if (!period.Holds(date) || !IsWellFormed(day)) return database_.Damaged("a day");
+    ASSIGN_OR_RETURN(v1::Book book, ReadBook(Period(date)));
+    stored.days.push_back({std::move(day), std::move(book)});
+  }
+  ASSIGN_OR_RETURN(
+      stored.adopted,
+      ReadAll<v1::AdoptedDay>(
+          "SELECT record FROM adopted_days WHERE date BETWEEN ? AND ? ORDER BY date", range));
+  ASSIGN_OR_RETURN(stored.book, ReadBook(period));
+  return stored;
+}
+
+absl::StatusOr<v1::MonthDigest> Ledger::ReadDigest(Month month) {
+  return ReadOne<v1::MonthDigest>("SELECT record FROM digests WHERE first = ?", {Key(Date(month))});
+}
+
+absl::Status Ledger::WriteDigest(const v1::MonthDigest& digest) {
+  return Write("INSERT OR REPLACE INTO digests VALUES (?, ?)", {int64_t{digest.first()}}, digest);
+}
+
+absl::StatusOr<std::vector<Date>> Ledger::AdoptedDates() {
+  std::vector<Date> dates;
+  RETURN_IF_ERROR(
+      database_.Query("SELECT date FROM adopted_days ORDER BY date", {}, [&](const SqlRow& row) {
+        dates.push_back(DateIn(row));
+        return absl::OkStatus();
+      }));
+  return dates;
+}
+
+absl::Status Ledger::WriteAdoptedDay(const v1::AdoptedDay& day) {
+  const int32_t date = day.figures().first();
+  RETURN_IF_ERROR(database_.Execute(kNoteMonth, {Key(Date(MonthOfNumber(date)))}));
+  return Write("INSERT INTO adopted_days VALUES (?, ?)", {int64_t{date}}, day);
+}
+
+absl::StatusOr<v1::AdoptedHistory> Ledger::ReadAdoptedHistory() {
+  return ReadOne<v1::AdoptedHistory>(kReadSingle, {kHistoryName});
+}
+
+absl::Status Ledger::WriteAdoptedHistory(const v1::AdoptedHistory& history) {
+  return Write(kWriteSingle, {kHistoryName}, history);
+}
+
+absl::StatusOr<std::vector<std::string>> Ledger::ReadReleases() {
+  std::vector<std::string> digests;
+  RETURN_IF_ERROR(
+      database_.Query("SELECT digest FROM releases ORDER BY position", {}, [&](const SqlRow& row) {
+        digests.emplace_back(row.Bytes(0));
+        return absl::OkStatus();
+      }));
+  return digests;
+}
+
+absl::Status Ledger::AppendRelease(const std::string& digest) {
+  return database_.Execute("INSERT INTO releases (digest) VALUES (?)", {absl::string_view(digest)});
+}
+
+}  // namespace daybook::gate

@@ -1,0 +1,99 @@
+// The gate's memory: each day as aggregate last sent it, all that was ever named, and the line of
+// releases. It holds hashes of user names, and so is private. For one thread at a time.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "common/base/files.h"
+#include "common/store/database.h"
+#include "daybook/v1/ledger.pb.h"
+#include "services/privacy-gate/ledger/period.h"
+
+namespace daybook::gate {
+
+struct StoredDay {
+  Date date() const { return DateOfNumber(record.date()); }
+
+  v1::Day record;
+  v1::Book book;
+};
+
+struct StoredMonth {
+  Month month;
+  // Each oldest first. No date is in both.
+  std::vector<StoredDay> days;
+  std::vector<v1::AdoptedDay> adopted;
+  v1::Book book;
+};
+
+// For each day that has a release before it, the next one: its own, its month's or its year's.
+using PendingDays = std::map<Date, Span>;
+
+class Ledger {
+ public:
+  static Path FileIn(const Path& folder) { return folder / "ledger.db"; }
+
+  // A missing file is an empty ledger.
+  static absl::StatusOr<Ledger> Open(const Path& file);
+  // Nothing that is done to it lasts.
+  static absl::StatusOr<Ledger> OpenForTrial(const Path& file);
+
+  absl::Status Transact(absl::FunctionRef<absl::Status()> work) { return database_.Transact(work); }
+  absl::Status CheckIntegrity() { return database_.CheckIntegrity(); }
+
+  // A record that was never written is read as an empty one, unless it is optional.
+  absl::StatusOr<v1::LedgerHead> ReadHead();
+  absl::Status WriteHead(const v1::LedgerHead& head);
+
+  absl::StatusOr<std::optional<v1::Day>> ReadDay(Date date);
+  // The number of the collection that last wrote the day.
+  absl::StatusOr<int64_t> CollectionOf(Date date);
+  absl::Status WriteDay(const v1::Day& day, int64_t collection);
+
+  absl::StatusOr<v1::Book> ReadBook(const Period& period);
+  absl::Status WriteBook(const Period& period, const v1::Book& book);
+
+  absl::StatusOr<PendingDays> ReadPending();
+  // No value: the day has had all its releases.
+  absl::Status WritePending(Date date, std::optional<Span> next);
+
+  // Those with a day, adopted or not, oldest first.
+  absl::StatusOr<std::vector<Month>> Months();
+  absl::StatusOr<StoredMonth> ReadMonth(Month month);
+
+  absl::StatusOr<v1::MonthDigest> ReadDigest(Month month);
+  absl::Status WriteDigest(const v1::MonthDigest& digest);
+
+  absl::StatusOr<std::vector<Date>> AdoptedDates();
+  absl::Status WriteAdoptedDay(const v1::AdoptedDay& day);
+  absl::StatusOr<v1::AdoptedHistory> ReadAdoptedHistory();
+  absl::Status WriteAdoptedHistory(const v1::AdoptedHistory& history);
+
+  // The digest of each signed release, oldest first.
+  absl::StatusOr<std::vector<std::string>> ReadReleases();
+  absl::Status AppendRelease(const std::string& digest);
+
+ private:
+  explicit Ledger(Database database) : database_(std::move(database)) {}
+
+  template <typename Record>
+  absl::StatusOr<std::vector<Record>> ReadAll(absl::string_view sql,
+                                              const std::vector<SqlValue>& keys);
+  template <typename Record>
+  absl::StatusOr<Record> ReadOne(absl::string_view sql, const std::vector<SqlValue>& keys);
+  // The record is the statement's last value.
+  absl::Status Write(absl::string_view sql, std::vector<SqlValue> keys,
+                     const google::protobuf::MessageLite& record);
+
+  Database database_;
+};
+
+}  // namespace daybook::gate

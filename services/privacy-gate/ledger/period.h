@@ -1,0 +1,48 @@
+// A day, a month or a year of the configured zone's calendar.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <absl/strings/string_view.h>
+#include <absl/time/civil_time.h>
+
+#include "common/base/calendar.h"
+
+namespace daybook::gate {
+
+using Month = absl::CivilMonth;
+using Year = absl::CivilYear;
+
+// The numbers are stored.
+enum class Span : uint8_t { kDay = 1, kMonth = 2, kYear = 3 };
+
+class Period {
+ public:
+  explicit Period(Date date) : span_(Span::kDay), first_(date), last_(date) {}
+  explicit Period(Month month) : span_(Span::kMonth), first_(month), last_(Date(month + 1) - 1) {}
+  explicit Period(Year year) : span_(Span::kYear), first_(year), last_(Date(year + 1) - 1) {}
+
+  // Exactly YYYY-MM-DD, YYYY-MM or YYYY.
+  static std::optional<Period> Parse(absl::string_view text);
+
+  Span span() const { return span_; }
+  Date first() const { return first_; }
+  Date last() const { return last_; }
+  bool Holds(Date date) const { return first_ <= date && date <= last_; }
+  std::string Name() const;
+
+ private:
+  Span span_;
+  Date first_;
+  Date last_;
+};
+
+inline Month MonthOfNumber(int32_t date) { return Month(DateOfNumber(date)); }
+inline int32_t FirstDayNumber(Month month) { return DayNumber(Date(month)); }
+
+// A day's place in a set of the days of its month.
+inline uint32_t DayBit(Date date) { return uint32_t{1} << (date.day() - 1); }
+
+}  // namespace daybook::gate

@@ -1,0 +1,43 @@
+// Every published file but the daily ones and the manifest. docs/published-files.md has their keys.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "daybook/v1/aggregate.pb.h"
+#include "services/privacy-gate/figures/history.h"
+#include "services/privacy-gate/rules/rules.h"
+#include "services/privacy-gate/verify/policy.h"
+
+namespace daybook::gate {
+
+// What one collection found beside the days.
+struct Night {
+  v1::Snapshot snapshot;
+  // What may be published of the predictor's results.
+  v1::Prediction prediction;
+  v1::SourceState job_summaries = v1::SOURCE_STATE_DISABLED;
+};
+
+// All that the files are made from.
+struct Edition {
+  const Rules& rules;
+  // All that the configuration allows, and the adopted ranges.
+  const Policy& policy;
+  const History& history;
+  const Night& night;
+  // The readings of the last day.
+  const v1::DayReadings& readings;
+  std::string generated;
+  int64_t warnings = 0;
+};
+
+struct FileKind {
+  const char* path;
+  std::string (*render)(const Edition&);
+};
+
+const std::vector<FileKind>& FileKinds();
+
+}  // namespace daybook::gate

@@ -1,0 +1,22 @@
+// The files that list days, months and years. The same figures give the same bytes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/strings/string_view.h>
+
+#include "daybook/v1/figures.pb.h"
+#include "services/privacy-gate/ledger/period.h"
+#include "services/privacy-gate/rules/rules.h"
+
+namespace daybook::gate {
+
+std::string RenderDays(Month month, const std::vector<v1::Figures>& days, const Rules& rules,
+                       absl::string_view generated);
+
+// `span` is a month or a year.
+std::string RenderRollups(Span span, const std::vector<v1::Figures>& periods, const Rules& rules,
+                          absl::string_view generated);
+
+}  // namespace daybook::gate

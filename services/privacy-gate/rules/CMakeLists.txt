@@ -1,0 +1,1 @@
+daybook_library(gate_rules config gate_ledger)

@@ -1,0 +1,140 @@
+#include "services/privacy-gate/rules/intake.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "common/base/status.h"
+#include "common/base/text.h"
+#include "services/privacy-gate/ledger/records.h"
+
+namespace daybook::gate {
+namespace {
+
+// Of the people behind a label or a bin only "are there k?" is asked, so most need not be kept.
+// If k is later raised past what was kept, the answer errs towards no.
+template <typename Cells>
+void KeepFewPeople(Cells& cells, int64_t k) {
+  const int kept = static_cast<int>(std::clamp<int64_t>(4 * k, 32, 1 << 20));
+  for (auto& cell : cells) {
+    if (cell.people_size() > kept) cell.mutable_people()->Truncate(kept);
+  }
+}
+
+// Everyone with other figures in any account. Under a new secret that is everyone.
+std::vector<uint64_t> ChangedPeople(const v1::PersonalUsage& before, const v1::PersonalUsage& now) {
+  absl::flat_hash_map<std::pair<absl::string_view, uint64_t>, Usage> differences;
+  const auto at = [&](const v1::PersonalUsage& rows, int row) -> Usage& {
+    return differences[{rows.accounts(static_cast<int>(rows.account(row))), rows.person(row)}];
+  };
+  for (int row = 0; row < before.person_size(); ++row) at(before, row) -= UsageOf(before, row);
+  for (int row = 0; row < now.person_size(); ++row) at(now, row) += UsageOf(now, row);
+  std::vector<uint64_t> people;
+  for (const auto& [key, difference] : differences) {
+    if (!difference.empty()) people.push_back(key.second);
+  }
+  return people;
+}
+
+// A new state of aggregate has none of the readings that the old one gathered.
+void KeepReadings(const v1::Day& stored, v1::Day& day) {
+  if (!day.has_sreport() && stored.has_sreport()) *day.mutable_sreport() = stored.sreport();
+  const v1::DayReadings& old = stored.readings();
+  if (!day.readings().has_read() && old.has_read()) {
+    *day.mutable_readings()->mutable_read() = old.read();
+  }
+  if (!day.readings().has_written() && old.has_written()) {
+    *day.mutable_readings()->mutable_written() = old.written();
+  }
+  if (!day.readings().has_gpu_telemetry() && old.has_gpu_telemetry()) {
+    *day.mutable_readings()->mutable_gpu_telemetry() = old.gpu_telemetry();
+  }
+  if (!day.readings().has_storage_capacity() && old.has_storage_capacity()) {
+    *day.mutable_readings()->mutable_storage_capacity() = old.storage_capacity();
+  }
+}
+
+}  // namespace
+
+absl::Status Intake::Take(v1::Day& day) {
+  const Date date = DateOfNumber(day.date());
+  if (!IsWellFormed(day) || date >= rules_.today()) {
+    return Failure("daybook-aggregate sent a day, ", FormatDate(date),
+                   ", that is malformed or not yet over; check the clock, and that both services "
+                   "are of one version");
+  }
+  if (std::binary_search(adopted_.begin(), adopted_.end(), date)) {
+    ++passed_over_;
+    return absl::OkStatus();
+  }
+  if (!day.has_sreport() && !rules_.config().cluster.GpusOn(date)) ++without_capacity_;
+  KeepFewPeople(*day.mutable_partitions(), rules_.k());
+  KeepFewPeople(*day.mutable_qos(), rules_.k());
+  KeepFewPeople(*day.mutable_workload_by_gpus(), rules_.k());
+  KeepFewPeople(*day.mutable_workload_by_nodes(), rules_.k());
+
+  ASSIGN_OR_RETURN(const std::optional<v1::Day> stored, ledger_.ReadDay(date));
+  if (!stored) {
+    RETURN_IF_ERROR(ledger_.WritePending(date, Span::kDay));
+    return Write(day);
+  }
+  if (UsageOf(day).empty() && !UsageOf(*stored).empty()) {
+    doubtful_.push_back(day);
+    return absl::OkStatus();
+  }
+  return Replace(*stored, day);
+}
+
+absl::Status Intake::Finish(int64_t state_since, Reporter& reporter) {
+  int64_t kept = 0;
+  for (v1::Day& day : doubtful_) {
+    const Date date = DateOfNumber(day.date());
+    ASSIGN_OR_RETURN(const int64_t collection, ledger_.CollectionOf(date));
+    ASSIGN_OR_RETURN(const std::optional<v1::Day> stored, ledger_.ReadDay(date));
+    // Aggregate refuses an empty answer for a busy day only if it remembers that day.
+    if (stored && collection >= state_since) {
+      RETURN_IF_ERROR(Replace(*stored, day));
+    } else {
+      ++kept;
+    }
+  }
+  if (kept > 0) {
+    reporter.Warn(absl::StrCat("kept the published figures of ", Counted(kept, "day"),
+                               " that had jobs, and for which aggregate's new state has none"));
+  }
+  if (passed_over_ > 0) {
+    reporter.Note(absl::StrCat("left ", Counted(passed_over_, "adopted day"), " as published"));
+  }
+  if (without_capacity_ > 0) {
+    reporter.Warn(
+        absl::StrCat("no capacity or utilization for ", Counted(without_capacity_, "day"),
+                     " without sreport; start capacity_timeline in cluster.yaml earlier"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Intake::Replace(const v1::Day& stored, v1::Day& day) {
+  const Period period(DateOfNumber(day.date()));
+  std::vector<uint64_t> changed = ChangedPeople(stored.usage(), day.usage());
+  if (!changed.empty()) {
+    ASSIGN_OR_RETURN(v1::Book book, ledger_.ReadBook(period));
+    changed.insert(changed.end(), book.changed_people().begin(), book.changed_people().end());
+    std::sort(changed.begin(), changed.end());
+    changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+    book.mutable_changed_people()->Assign(changed.begin(), changed.end());
+    RETURN_IF_ERROR(ledger_.WriteBook(period, book));
+  }
+  Usage growth = UsageOf(day);
+  growth -= UsageOf(stored);
+  if (growth.negative()) corrected_.emplace(period.first());
+  KeepReadings(stored, day);
+  return Write(day);
+}
+
+absl::Status Intake::Write(const v1::Day& day) {
+  touched_.insert(MonthOfNumber(day.date()));
+  return ledger_.WriteDay(day, collection_);
+}
+
+}  // namespace daybook::gate

@@ -1,0 +1,78 @@
+#include <cstdlib>
+#include <string>
+#include <utility>
+
+#include "common/base/status.h"
+#include "common/flags/flags.h"
+#include "common/rpc/server.h"
+#include "services/privacy-gate/confine/confine.h"
+#include "services/privacy-gate/server/service.h"
+
+// LeakSanitizer stops threads with ptrace and reads /proc, both of which the gate gives up.
+extern "C" const char* __asan_default_options() { return "detect_leaks=0"; }
+
+namespace daybook::gate {
+namespace {
+
+constexpr char kProgram[] = "daybook-privacy-gate";
+
+struct Arguments {
+  ServerFlags server;
+  std::string config;
+  std::string state;
+  std::string signing_key;
+  std::string outbox;
+  std::string aggregate;
+};
+
+Path FolderOf(const std::string& socket) { return std::filesystem::absolute(socket).parent_path(); }
+
+// A folder must exist before it can be allowed. One that cannot be made is reported by the call
+// that needs it.
+Reach PrepareReach(const Gate& gate, const Arguments& arguments) {
+  Reach reach{.read = {gate.signing_key},
+              .sockets = {FolderOf(arguments.server.listen), FolderOf(arguments.aggregate)}};
+  const auto writes = [&](const Path& folder, mode_t mode) {
+    MakeFolder(folder, mode).IgnoreError();
+    reach.write.push_back(folder);
+  };
+  writes(gate.state, 0700);
+  writes(gate.outbox, 0755);
+  if (gate.config.prediction.enabled) writes(gate.config.prediction.model_dir, 0755);
+  if (gate.config.summaries.enabled) writes(gate.config.summaries.folder, 0711);
+  return reach;
+}
+
+absl::Status RunGate(const Arguments& arguments) {
+  if (arguments.server.probe) return Probe(arguments.server.listen);
+  if (arguments.config.empty() || arguments.state.empty() || arguments.signing_key.empty() ||
+      arguments.outbox.empty() || arguments.aggregate.empty()) {
+    return UsageError("--config, --state, --signing-key, --outbox and --aggregate are required");
+  }
+  ASSIGN_OR_RETURN(Config config, LoadConfig(arguments.config));
+  Gate gate{std::move(config), arguments.state, arguments.signing_key, arguments.outbox};
+  setenv("SQLITE_TMPDIR", arguments.state.c_str(), 1);
+  ASSIGN_OR_RETURN(const Confinement confinement, Confine(PrepareReach(gate, arguments)));
+  GateServer server(std::move(gate), arguments.aggregate, confinement);
+  return Serve(server, arguments.server.listen);
+}
+
+}  // namespace
+}  // namespace daybook::gate
+
+int main(int count, char** words) {
+  daybook::PrepareSignals();
+  daybook::gate::Arguments arguments;
+  daybook::Flags flags(daybook::gate::kProgram,
+                       "Applies the privacy rules to aggregate's days, and signs releases",
+                       "daybook-privacy-gate --config config --state state/gate --signing-key "
+                       "key.pem --outbox outbox --aggregate aggregate/socket --listen gate/socket");
+  arguments.server.AddTo(flags);
+  flags.Add("--config", arguments.config, "The configuration folder").Value("DIR");
+  flags.Add("--state", arguments.state, "The ledger's private folder").Value("DIR");
+  flags.Add("--signing-key", arguments.signing_key, "The Ed25519 private key").Value("FILE");
+  flags.Add("--outbox", arguments.outbox, "Where releases are written").Value("DIR");
+  flags.Add("--aggregate", arguments.aggregate, "Where daybook-aggregate listens").Value("SOCKET");
+  if (const auto code = flags.Parse(count, words)) return *code;
+  return daybook::ExitCode(daybook::gate::kProgram, daybook::gate::RunGate(arguments));
+}

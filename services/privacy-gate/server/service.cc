@@ -1,0 +1,56 @@
+#include "services/privacy-gate/server/service.h"
+
+#include "common/rpc/client.h"
+#include "common/rpc/events.h"
+#include "services/privacy-gate/collect/check.h"
+#include "services/privacy-gate/collect/collect.h"
+#include "services/privacy-gate/server/aggregate_link.h"
+#include "services/privacy-gate/summaries/ask.h"
+
+namespace daybook::gate {
+namespace {
+
+v1::Finding FindingOn(const Confinement& confinement) {
+  if (confinement.landlock_abi > 0) {
+    return MakeFinding(v1::Finding::LEVEL_OK, "confinement", confinement.Text());
+  }
+  return MakeFinding(v1::Finding::LEVEL_WARNING, "confinement", confinement.Text(),
+                     "only permissions keep the gate from other files: give it a user of its own, "
+                     "or a kernel with Landlock (5.13 or later, and `landlock` in lsm=)");
+}
+
+}  // namespace
+
+grpc::Status GateServer::Collect(grpc::ServerContext* context, const v1::CollectRequest* request,
+                                 grpc::ServerWriter<v1::CollectResponse>* writer) {
+  StreamReporter<v1::CollectResponse> reporter(*context, *writer);
+  AggregateLink aggregate(gate_, DialSocket(aggregate_socket_), *context);
+  absl::StatusOr<v1::ReleaseReport> report =
+      gate::Collect(gate_, request->options(), aggregate, reporter);
+  if (!report.ok()) return ToRpc(report.status());
+  v1::CollectResponse response;
+  *response.mutable_report() = *std::move(report);
+  response.mutable_report()->set_confinement(confinement_.Text());
+  return ToRpc(reporter.Send(response));
+}
+
+grpc::Status GateServer::CheckGate(grpc::ServerContext* context,
+                                   const v1::CheckGateRequest* request,
+                                   v1::CheckGateResponse* response) {
+  AggregateLink aggregate(gate_, DialSocket(aggregate_socket_), *context);
+  if (const auto behind = aggregate.CheckState(request->now()); behind.ok()) {
+    *response->mutable_findings() = behind->findings();
+  } else {
+    *response->add_findings() =
+        MakeFinding(v1::Finding::LEVEL_FAULT, "aggregate", std::string(behind.status().message()),
+                    "see that daybook-aggregate runs, and listens where the gate dials");
+  }
+  *response->add_findings() = CheckJobSummaries(gate_.config, gate_.outbox);
+  *response->add_findings() = FindingOn(confinement_);
+  for (v1::Finding& finding : gate::CheckGate(gate_, request->now())) {
+    *response->add_findings() = std::move(finding);
+  }
+  return grpc::Status::OK;
+}
+
+}  // namespace daybook::gate
