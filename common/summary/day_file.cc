@@ -82,7 +82,7 @@ void ParseFigures(simdjson::dom::element entry, v1::RunSummary& run) {
     const std::string_view key(info.key.data(), info.key.size());
     v1::Figure& figure = *run.add_figures();
     figure.set_kind(info.kind);
-    if (const std::optional<double> value = As<double>(entry[key])) {
+    if (const std::optional<double> value = As<double>(entry[key]); value >= 0) {
       figure.set_value(*value);
       figure.set_coverage(As<double>(entry["coverage"][key]).value_or(0));
       figure.set_estimate(std::count(estimates.begin(), estimates.end(), info.key) > 0);
@@ -138,6 +138,17 @@ std::optional<Date> DateOfDayFile(absl::string_view name) {
   return absl::ConsumeSuffix(&name, ".json") ? ParseDate(name) : std::nullopt;
 }
 
+void WriteValue(JsonWriter& json, const v1::Figure& figure, const FigureInfo& info) {
+  json.Key(info.key);
+  if (!figure.has_value()) {
+    json.Null();
+  } else if (info.decimals == 0) {
+    json.Integer(std::llround(figure.value()));
+  } else {
+    json.Number(figure.value(), info.decimals);
+  }
+}
+
 void WriteRun(JsonWriter& json, const v1::RunSummary& run, const Calendar& calendar) {
   json.Key("job_id").String(run.label()).Key("job_id_raw").String(absl::StrCat(run.id()));
   json.Key("state").String(StateName(run)).Key("submit").String(calendar.Format(run.submit()));
@@ -145,17 +156,7 @@ void WriteRun(JsonWriter& json, const v1::RunSummary& run, const Calendar& calen
   json.Key("end").String(calendar.Format(run.end()));
   json.Key("nodes").Integer(IfKnown(run.nodes())).Key("cpus").Integer(IfKnown(run.cpus()));
   json.Key("gpus").Integer(run.gpus());
-  for (const FigureInfo& info : kFigures) {
-    const v1::Figure& figure = FigureOf(run, info.kind);
-    json.Key(info.key);
-    if (!figure.has_value()) {
-      json.Null();
-    } else if (info.decimals == 0) {
-      json.Integer(std::llround(figure.value()));
-    } else {
-      json.Number(figure.value(), info.decimals);
-    }
-  }
+  for (const FigureInfo& info : kFigures) WriteValue(json, FigureOf(run, info.kind), info);
   WriteEnergyParts(json, run);
   WriteQualities(json, run);
 }

@@ -10,6 +10,7 @@
 
 #include "common/base/calendar.h"
 #include "common/json/writer.h"
+#include "common/summary/figures.h"
 #include "daybook/v1/summary.pb.h"
 
 namespace daybook {
@@ -17,6 +18,9 @@ namespace daybook {
 std::string DayFileName(Date date);
 // None for any other file.
 std::optional<Date> DateOfDayFile(absl::string_view name);
+
+// Writes the figure's key and value into an open object.
+void WriteValue(JsonWriter& json, const v1::Figure& figure, const FigureInfo& info);
 
 // Writes the keys of `run`, but not its uid, into an open object.
 void WriteRun(JsonWriter& json, const v1::RunSummary& run, const Calendar& calendar);

@@ -19,6 +19,7 @@ struct FigureInfo {
   Over over;
 };
 
+// In the order of their kinds.
 inline constexpr std::array<FigureInfo, 13> kFigures = {{
     {v1::Figure::KIND_ENERGY_WH, "energy_wh", 3, FigureInfo::Over::kSum},
     {v1::Figure::KIND_MEMORY_BANDWIDTH_GB_S, "memory_bandwidth_gb_s", 4, FigureInfo::Over::kMean},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include <absl/cleanup/cleanup.h>
@@ -10,6 +11,7 @@
 #include "common/base/calendar.h"
 #include "common/base/status.h"
 #include "services/ingest/client/shared_library.h"
+#include "services/ingest/directory/socket_deadline.h"
 
 namespace daybook::ingest {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 struct LdapLibrary {
   SharedLibrary library{{"libldap-2.5.so.0", "libldap.so.2"},
                         "OpenLDAP's client library (Debian: libldap-2.5-0)"};
+  DAYBOOK_IMPORT(library, ber_sockbuf_ctrl);
   DAYBOOK_IMPORT(library, ldap_control_find);
   DAYBOOK_IMPORT(library, ldap_control_free);
   DAYBOOK_IMPORT(library, ldap_controls_free);
@@ -85,6 +88,7 @@ class LdapSession::Connection {
     Set(LDAP_OPT_RESTART, LDAP_OPT_ON);
     Set(LDAP_OPT_NETWORK_TIMEOUT, &patience);
     Set(LDAP_OPT_TIMEOUT, &patience);
+    Set(LDAP_OPT_CONNECT_CB, &callbacks_);
     RETURN_IF_ERROR(RequireCertificate(config.ca_file));
     if (config.start_tls) RETURN_IF_ERROR(Check(ldap_.ldap_start_tls_s(handle_, nullptr, nullptr)));
     berval password{login.password.size(), login.password.data()};
@@ -118,12 +122,22 @@ class LdapSession::Connection {
   }
 
  private:
+  // libldap's own timeouts cover neither a TLS handshake nor a message that stops halfway.
+  static int Connected(LDAP*, Sockbuf* buffer, LDAPURLDesc*, sockaddr*, ldap_conncb* callbacks) {
+    Connection& self = *static_cast<Connection*>(callbacks->lc_arg);
+    int socket = -1;
+    self.ldap_.ber_sockbuf_ctrl(buffer, LBER_SB_OPT_GET_FD, &socket);
+    self.socket_deadline_.emplace(socket, self.TimeLeft().tv_sec);
+    return 0;
+  }
+
   void Set(int option, const void* value) { ldap_.ldap_set_option(handle_, option, value); }
 
   timeval TimeLeft() const { return {std::max<int64_t>(1, deadline_ - Now()), 0}; }
 
   absl::Status Check(int code) const {
     if (code == LDAP_SUCCESS) return absl::OkStatus();
+    if (Now() >= deadline_) code = LDAP_TIMEOUT;
     return Failure(ldap_.ldap_err2string(code), "; ", LdapRemedy(code));
   }
 
@@ -161,6 +175,8 @@ class LdapSession::Connection {
   const LdapLibrary& ldap_;
   int64_t page_size_;
   Instant deadline_;
+  ldap_conncb callbacks_{&Connected, [](LDAP*, Sockbuf*, ldap_conncb*) {}, this};
+  std::optional<SocketDeadline> socket_deadline_;
   LDAP* handle_ = nullptr;
 };
 

@@ -1,0 +1,84 @@
+#include "cli/doctor/findings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include "common/base/text.h"
+#include "common/json/writer.h"
+
+namespace daybook::cli {
+namespace {
+
+absl::string_view LevelName(v1::Finding::Level level) {
+  switch (level) {
+    case v1::Finding::LEVEL_OK:
+      return "ok";
+    case v1::Finding::LEVEL_OFF:
+      return "off";
+    case v1::Finding::LEVEL_FAULT:
+      return "fault";
+    default:
+      return "warning";
+  }
+}
+
+}  // namespace
+
+void Findings::Add(v1::Finding::Level level, absl::string_view subject, absl::string_view detail,
+                   absl::string_view remedy) {
+  v1::Finding& finding = all_.emplace_back();
+  finding.set_level(level);
+  finding.set_subject(std::string(subject));
+  finding.set_detail(std::string(detail));
+  finding.set_remedy(std::string(remedy));
+}
+
+void Findings::AddMessage(v1::Finding::Level level, absl::string_view subject,
+                          absl::string_view message, absl::string_view remedy) {
+  const size_t cut = message.find("; ");
+  Add(level, subject, message.substr(0, cut),
+      cut == absl::string_view::npos ? remedy : message.substr(cut + 2));
+}
+
+int64_t Findings::Count(v1::Finding::Level level) const {
+  return std::count_if(all_.begin(), all_.end(),
+                       [level](const v1::Finding& finding) { return finding.level() == level; });
+}
+
+std::string Findings::Text() const {
+  int width = 0;
+  for (const v1::Finding& finding : all_) {
+    width = std::max(width, static_cast<int>(finding.subject().size()));
+  }
+  std::string text;
+  for (const v1::Finding& finding : all_) {
+    const bool fault = finding.level() == v1::Finding::LEVEL_FAULT;
+    absl::StrAppendFormat(&text, "%-9s%-*s  %s\n", fault ? "FAULT" : LevelName(finding.level()),
+                          width, finding.subject(), finding.detail());
+    if (finding.remedy().empty()) continue;
+    absl::StrAppendFormat(&text, "%-9s%-*s  remedy: %s\n", "", width, "", finding.remedy());
+  }
+  return absl::StrCat(text, "\n", Counted(Count(v1::Finding::LEVEL_FAULT), "fault"), ", ",
+                      Counted(Count(v1::Finding::LEVEL_WARNING), "warning"), "\n");
+}
+
+std::string Findings::Json() const {
+  JsonWriter json;
+  json.BeginObject().Key("ok").Bool(Count(v1::Finding::LEVEL_FAULT) == 0);
+  json.Key("faults").Integer(Count(v1::Finding::LEVEL_FAULT));
+  json.Key("warnings").Integer(Count(v1::Finding::LEVEL_WARNING));
+  json.Key("findings").BeginArray();
+  for (const v1::Finding& finding : all_) {
+    json.BeginObject().Key("level").String(LevelName(finding.level()));
+    json.Key("subject").String(finding.subject()).Key("detail").String(finding.detail());
+    json.Key("remedy");
+    (finding.remedy().empty() ? json.Null() : json.String(finding.remedy())).EndObject();
+  }
+  json.EndArray().EndObject();
+  return std::move(json).Finish();
+}
+
+}  // namespace daybook::cli

@@ -1,0 +1,18 @@
+// The checks that need no service.
+#pragma once
+
+#include <string>
+
+#include "cli/doctor/findings.h"
+#include "cli/launch/state.h"
+#include "common/config/config.h"
+
+namespace daybook::cli {
+
+// Unknown keys, and settings that silently withhold a figure.
+void CheckConfiguration(const Config& config, Findings& findings);
+
+// The folder's place and mode, and the keys in it. Gives whether the services can start on it.
+bool CheckStateFolder(const StateLayout& state, const std::string& repository, Findings& findings);
+
+}  // namespace daybook::cli

@@ -1,0 +1,1 @@
+daybook_verbs(cli_job summary)
