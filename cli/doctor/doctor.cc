@@ -35,6 +35,7 @@ class Doctor : public Verb {
     flags.Add("--from-dump", dump_, "This job log stands in for Slurm, which is not tried")
         .Value("PATH");
     publish_.AddTo(flags);
+    flags.Add("--config-only", config_only_, "Check the configuration, and try nothing");
     flags.Add("--now", now_, "The snapshot time, local or with an offset").Value("TIME");
     flags.Add("--json", json_, "Print the result as JSON");
   }
@@ -50,7 +51,7 @@ class Doctor : public Verb {
     }
     ASSIGN_OR_RETURN(const Instant now, ParseNow(now_, config->calendar));
     CheckConfiguration(*config, findings_);
-    RETURN_IF_ERROR(CheckServices(now));
+    if (!config_only_) RETURN_IF_ERROR(CheckServices(now));
     RETURN_IF_ERROR(PrintFindings());
     const int64_t faults = findings_.Count(v1::Finding::LEVEL_FAULT);
     return faults == 0 ? absl::OkStatus() : Failure("found ", Counted(faults, "fault"));
@@ -138,6 +139,7 @@ class Doctor : public Verb {
   PublishFlags publish_;
   std::string dump_;
   std::string now_;
+  bool config_only_ = false;
   bool json_ = false;
 
   Findings findings_;
