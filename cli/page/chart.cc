@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/str_cat.h>
@@ -34,14 +35,18 @@ bool HasMarks(const Chart& chart) {
   return std::find(chart.marked.begin(), chart.marked.end(), true) != chart.marked.end();
 }
 
-Value Greatest(const Chart& chart) {
+// The least and the greatest value; none for a chart without any.
+std::pair<Value, Value> Extent(const Chart& chart) {
+  Value least;
   Value greatest;
   for (const Series& series : chart.series) {
     for (size_t row = 0; row < RowCount(chart); ++row) {
-      greatest = std::max(greatest, ValueAt(series, row));
+      const Value value = ValueAt(series, row);
+      if (value && (!least || value < least)) least = value;
+      greatest = std::max(greatest, value);
     }
   }
-  return greatest;
+  return {least, greatest};
 }
 
 // For each series, the name of its colour in the style sheet.
@@ -68,8 +73,9 @@ std::vector<std::string> Colors(const Chart& chart) {
 void RenderLegend(const Chart& chart, const std::vector<std::string>& colors, Html& html) {
   html.Open("ul", {{"class", "legend"}});
   if (chart.kind == ChartKind::kHeatmap) {
-    html.Open("li").Text(Format(0, chart.unit)).Element("span", "", {{"class", "ramp"}});
-    html.Text(Format(Greatest(chart), chart.unit)).Close();
+    const auto [least, greatest] = Extent(chart);
+    html.Open("li").Text(Format(least, chart.unit)).Element("span", "", {{"class", "ramp"}});
+    html.Text(Format(greatest, chart.unit)).Close();
   } else if (chart.series.size() > 1) {
     for (size_t i = 0; i < chart.series.size(); ++i) {
       const char* key = chart.series[i].dashed          ? "key dashed"
@@ -131,7 +137,7 @@ void RenderChart(const Chart& chart, const char* heading, Html& html) {
   html.Open("figure", {{"class", chart.half ? "chart half" : "chart"}});
   html.Open("figcaption").Element(heading, chart.title, {{"class", "question"}});
   html.Optional("p", chart.subtitle).Close();
-  if (!Greatest(chart)) {
+  if (!Extent(chart).first) {
     html.Element("p", "No data to draw.", {{"class", "blank"}});
     html.Open("div", {{"class", "under"}}).Optional("p", chart.note, {{"class", "note"}});
     html.Close().Close();

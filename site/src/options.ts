@@ -128,7 +128,9 @@ function heatmap(figure: Figure, width: number): EChartsOption {
   const cells = figure.series.flatMap((series, line) =>
     series.values.flatMap((value, row) => (value === null ? [] : [[row, line, value] as const])),
   );
-  const max = Math.max(...figure.series.flatMap(present)) || 1;
+  const values = figure.series.flatMap(present);
+  const min = Math.min(...values);
+  const max = Math.max(...values);
   return {
     ...FRAME,
     xAxis: { ...labelAxis(figure, width - AXIS_ROOM), axisLine: { show: false } },
@@ -140,7 +142,7 @@ function heatmap(figure: Figure, width: number): EChartsOption {
       axisTick: { show: false },
       axisLabel: TEXT,
     },
-    visualMap: { show: false, min: 0, max, inRange: { opacity: [0.05, 1] } },
+    visualMap: { show: false, min, max, inRange: { opacity: [0.05, 1] } },
     series: {
       type: "heatmap",
       data: cells.map((cell) => [...cell]),

@@ -1,0 +1,1 @@
+daybook_verbs(cli_site site_pages site_output crypto)

@@ -1,0 +1,39 @@
+#include <absl/strings/str_cat.h>
+
+#include "cli/site/data/dates.h"
+#include "cli/site/pages/delivery.h"
+#include "cli/site/pages/groups.h"
+#include "cli/site/pages/pages.h"
+
+namespace daybook::site {
+namespace {
+
+constexpr size_t kOverviewGroups = 8;
+constexpr int kOverviewMonths = 240;
+
+}  // namespace
+
+Document OverviewPage(const Published& data, const Period& period) {
+  Document document = PeriodDocument(
+      "Computing delivered", period,
+      absl::StrCat("What the ", data.policy().cluster_name, " cluster gave to research"));
+  Section& section = document.AddSection().Add(HeadlineTiles(data, period));
+
+  const Timeline steps = Timeline::Steps(data, period);
+  const Timeline history = Timeline::History(data, period, kOverviewMonths);
+  const bool has_past = history.ids().size() > 2 && data.first_day() < period.first;
+  Chart hours = HoursChart(data, steps);
+  Chart beside = data.HasGpus() ? UtilizationChart(period, Timeline::Days(data, period))
+                                : WaitChart(data, period, steps);
+  hours.half = beside.half = true;
+  section.Add(hours).Add(beside).Add(GroupTable(data, period, kOverviewGroups, false));
+  if (has_past) {
+    Chart growth = HoursChart(data, history);
+    growth.title = "How has it changed over time?";
+    absl::StrAppend(&growth.subtitle, " since ", InWords(history.ids().front()));
+    section.Add(growth);
+  }
+  return document;
+}
+
+}  // namespace daybook::site
