@@ -36,6 +36,14 @@ test-sanitizers:
 	$(MAKE) test BUILD=build-sanitizers \
 	  CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=Sanitize -DDAYBOOK_SANITIZE=address,undefined"
 
+test-cluster: deb
+	@scripts/install-packages test labs cluster
+	$(PYTEST) -x tests/cluster
+
+deb: all
+	@scripts/install-packages deb
+	cd $(BUILD) && cpack
+
 lint: with-tests
 	@scripts/install-packages lint
 	scripts/lint $(BUILD)

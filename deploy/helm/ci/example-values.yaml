@@ -1,0 +1,20 @@
+repository: git@git.example.org:cluster/data.git
+images:
+  full: registry.example.org/daybook:0.1.0
+  gate: registry.example.org/daybook-privacy-gate:0.1.0
+audit:
+  repository: https://git.example.org/cluster/data.git
+
+sources:
+  cluster_name: oak
+  timezone: America/Chicago
+cluster:
+  gpu_models:
+    a100: {display: NVIDIA A100, memory_gb: 80, tflops_fp16_dense: 312.0}
+  capacity_timeline:
+    - {effective: "2024-01-01", gpus: {a100: 8}}
+groups:
+  accounts:
+    kelp: {display_name: Kelp Lab, department: Biology, division: Sciences, type: lab}
+  partitions: [general]
+  qos: [normal]

@@ -1,0 +1,162 @@
+{{/* A service as a sidecar. Takes (list PROGRAM SOCKET_FOLDER ARGUMENT...). */}}
+{{- define "daybook.service" -}}
+{{- $command := list (first .) "--config=/etc/daybook/config" (printf "--listen=/run/daybook/%s/socket" (index . 1)) -}}
+{{- $command = concat $command (slice . 2) -}}
+restartPolicy: Always
+command: {{ toJson $command }}
+startupProbe:
+  exec: {command: {{ append $command "--probe" | toJson }}}
+  periodSeconds: 1
+  timeoutSeconds: 10
+  failureThreshold: 60
+{{- end -}}
+
+{{- define "daybook.ingestContainers" -}}
+{{- $ingest := .Values.ingest -}}
+{{- if $ingest.mungeSecret }}
+- name: munge
+  {{- include "daybook.container" (list . "ingest" 10006 "other") | nindent 2 }}
+  restartPolicy: Always
+  # --force accepts a key that belongs to root, as a Secret's files do.
+  command: [munged, --foreground, --force, --key-file=/etc/daybook/munge/munge.key, --seed-file=/run/munge/seed]
+  startupProbe:
+    exec: {command: [munge, --no-input, --output=/dev/null]}
+    periodSeconds: 1
+    timeoutSeconds: 10
+    failureThreshold: 60
+  volumeMounts:
+    - {name: munge-key, mountPath: /etc/daybook/munge, readOnly: true}
+    - {name: munge-socket, mountPath: /run/munge}
+{{- end }}
+- name: ingest
+  {{- include "daybook.container" (list . "ingest" $ingest.userId "ingest") | nindent 2 }}
+  {{- include "daybook.service" (list "daybook-ingest" "ingest" "--secret=/etc/daybook/keys/user-hash.secret") | nindent 2 }}
+  env:
+    - {name: SLURM_CONF, value: /etc/daybook/slurm/slurm.conf}
+  volumeMounts:
+    - {name: config, mountPath: /etc/daybook/config, readOnly: true}
+    - {name: user-secret, mountPath: /etc/daybook/keys, readOnly: true}
+    - {name: slurm, mountPath: /etc/daybook/slurm, readOnly: true}
+    - {name: ingest-socket, mountPath: /run/daybook/ingest}
+    - {name: ingest-tmp, mountPath: /tmp}
+    {{- if $ingest.mungeSecret }}
+    - {name: munge-socket, mountPath: /run/munge}
+    {{- end }}
+    {{- if $ingest.sourcesSecret }}
+    - {name: sources, mountPath: /etc/daybook/sources, readOnly: true}
+    {{- end }}
+{{- end -}}
+
+{{- define "daybook.aggregateContainer" -}}
+{{- $remote := eq .Values.ingest.mode "remote" -}}
+{{- $link := list "--ingest=/run/daybook/ingest/socket" -}}
+{{- if $remote -}}
+{{- $link = list (print "--ingest=" .Values.ingest.address) "--tls-cert=/etc/daybook/tls/tls.crt" "--tls-key=/etc/daybook/tls/tls.key" "--tls-ca=/etc/daybook/tls/ca.crt" -}}
+{{- end -}}
+- name: aggregate
+  {{- include "daybook.container" (list . "full" 10002 "aggregate") | nindent 2 }}
+  {{- include "daybook.service" (concat (list "daybook-aggregate" "aggregate" "--state=/state/aggregate") $link) | nindent 2 }}
+  volumeMounts:
+    - {name: config, mountPath: /etc/daybook/config, readOnly: true}
+    - {name: state, mountPath: /state}
+    - {name: aggregate-socket, mountPath: /run/daybook/aggregate}
+    {{- if $remote }}
+    - {name: ingest-tls, mountPath: /etc/daybook/tls, readOnly: true}
+    {{- else }}
+    - {name: ingest-socket, mountPath: /run/daybook/ingest, readOnly: true}
+    {{- end }}
+{{- end -}}
+
+{{- define "daybook.gateContainer" -}}
+- name: privacy-gate
+  {{- include "daybook.container" (list . "gate" 10003 "gate") | nindent 2 }}
+  {{- include "daybook.service" (list "daybook-privacy-gate" "gate" "--state=/ledger/gate" "--outbox=/outbox/releases" "--signing-key=/etc/daybook/keys/signing-key.pem" "--aggregate=/run/daybook/aggregate/socket") | nindent 2 }}
+  volumeMounts:
+    - {name: config, mountPath: /etc/daybook/config, readOnly: true}
+    - {name: signing-key, mountPath: /etc/daybook/keys, readOnly: true}
+    - {name: ledger, mountPath: /ledger}
+    - {name: outbox, mountPath: /outbox}
+    - {name: aggregate-socket, mountPath: /run/daybook/aggregate, readOnly: true}
+    - {name: gate-socket, mountPath: /run/daybook/gate}
+    {{- if .Values.shared.jobSummaries }}
+    - {name: job-summaries, mountPath: /shared/job-summaries}
+    {{- end }}
+    {{- if .Values.shared.model }}
+    - {name: model, mountPath: /shared/model}
+    {{- end }}
+{{- end -}}
+
+{{- define "daybook.claimVolumes" -}}
+{{- range list "state" "ledger" "outbox" }}
+- {name: {{ . }}, persistentVolumeClaim: {claimName: {{ include "daybook.name" $ }}-{{ . }}}}
+{{- end }}
+{{- end -}}
+
+{{/* Each Secret is mounted in one container, so its files' mode keeps nobody out. */}}
+{{- define "daybook.collectVolumes" -}}
+{{- $ingest := .Values.ingest -}}
+- {name: config, configMap: {name: {{ include "daybook.name" . }}-config}}
+- {name: signing-key, secret: {secretName: {{ quote .Values.keys.signingSecret }}}}
+- {name: aggregate-socket, emptyDir: {}}
+- {name: gate-socket, emptyDir: {}}
+{{- include "daybook.claimVolumes" . }}
+{{- if eq $ingest.mode "remote" }}
+- {name: ingest-tls, secret: {secretName: {{ quote $ingest.tlsSecret }}}}
+{{- else }}
+- {name: user-secret, secret: {secretName: {{ quote .Values.keys.userSecret }}}}
+- {name: slurm, configMap: {name: {{ quote $ingest.slurmConfigMap }}}}
+- {name: ingest-socket, emptyDir: {}}
+- {name: ingest-tmp, emptyDir: {}}
+{{- with $ingest.mungeSecret }}
+- {name: munge-key, secret: {secretName: {{ quote . }}}}
+- {name: munge-socket, emptyDir: {}}
+{{- end }}
+{{- with $ingest.sourcesSecret }}
+- {name: sources, secret: {secretName: {{ quote . }}}}
+{{- end }}
+{{- end }}
+{{- with .Values.shared.jobSummaries }}
+- {{ merge (dict "name" "job-summaries") . | toJson }}
+{{- end }}
+{{- with .Values.shared.model }}
+- {{ merge (dict "name" "model") . | toJson }}
+{{- end }}
+{{- end -}}
+
+{{/*
+The spec of a Job that runs a verb against the three private services. Takes root, deadline and
+command, and optionally env, and clone for a checkout of the public repository.
+fsGroup would rewrite the permissions in shared folders, so a pod that mounts one goes without.
+*/}}
+{{- define "daybook.collectSpec" -}}
+{{- $root := .root -}}
+{{ include "daybook.jobSpec" (dict "root" $root "component" (.clone | default false | ternary "adopt" "collect") "deadline" .deadline "noFsGroup" (include "daybook.sharing" $root)) }}
+    initContainers:
+      {{- if .clone }}
+      {{- include "daybook.clone" $root | nindent 6 }}
+      {{- end }}
+      {{- if eq $root.Values.ingest.mode "pod" }}
+      {{- include "daybook.ingestContainers" $root | trim | nindent 6 }}
+      {{- end }}
+      {{- include "daybook.aggregateContainer" $root | nindent 6 }}
+      {{- include "daybook.gateContainer" $root | nindent 6 }}
+    containers:
+      - name: {{ first .command }}
+        {{- include "daybook.container" (list $root "gate" 10000 "other") | nindent 8 }}
+        command: {{ concat (list "daybook") .command (list "--config=/etc/daybook/config" "--gate=/run/daybook/gate/socket") | toJson }}
+        {{- with .env }}
+        env: {{ toJson . }}
+        {{- end }}
+        volumeMounts:
+          - {name: config, mountPath: /etc/daybook/config, readOnly: true}
+          - {name: gate-socket, mountPath: /run/daybook/gate, readOnly: true}
+          {{- if .clone }}
+          - {name: checkout, mountPath: /checkout, readOnly: true}
+          {{- end }}
+    volumes:
+      {{- include "daybook.collectVolumes" $root | nindent 6 }}
+      {{- if .clone }}
+      - {name: checkout, emptyDir: {}}
+      {{- include "daybook.caVolume" $root | indent 6 }}
+      {{- end }}
+{{- end -}}

@@ -1,0 +1,122 @@
+{{/* Short enough to leave a CronJob's name within its 52 characters. */}}
+{{- define "daybook.name" -}}
+{{- $name := contains "daybook" .Release.Name | ternary .Release.Name (print .Release.Name "-daybook") -}}
+{{- $name | trunc 44 | trimSuffix "-" -}}
+{{- end -}}
+
+{{/* These take (list $ COMPONENT). */}}
+{{- define "daybook.selector" -}}
+app.kubernetes.io/name: daybook
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end -}}
+
+{{- define "daybook.labels" -}}
+{{ include "daybook.selector" . }}
+app.kubernetes.io/version: {{ (first .).Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ (first .).Release.Service }}
+{{- end -}}
+
+{{- define "daybook.metadata" -}}
+name: {{ include "daybook.name" (first .) }}-{{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels: {{- include "daybook.labels" . | nindent 2 }}
+{{- end -}}
+
+{{/* Not empty when the gate mounts a folder that the cluster's users read. */}}
+{{- define "daybook.sharing" -}}
+{{- if or .Values.shared.jobSummaries .Values.shared.model }}yes{{ end -}}
+{{- end -}}
+
+{{/* A Job's spec up to its containers. Takes root, component, deadline, and optionally noFsGroup. */}}
+{{- define "daybook.jobSpec" -}}
+backoffLimit: 0
+activeDeadlineSeconds: {{ int .deadline }}
+template:
+  metadata:
+    labels: {{- include "daybook.labels" (list .root .component) | nindent 6 }}
+  spec:
+    restartPolicy: Never
+    automountServiceAccountToken: false
+    enableServiceLinks: false
+    securityContext:
+      runAsNonRoot: true
+      runAsUser: 10000
+      runAsGroup: 10000
+      {{- if not .noFsGroup }}
+      fsGroup: 10000
+      fsGroupChangePolicy: OnRootMismatch
+      {{- end }}
+      seccompProfile: {type: RuntimeDefault}
+    {{- with .root.Values.images.pullSecrets }}
+    imagePullSecrets:
+      {{- range . }}
+      - name: {{ quote . }}
+      {{- end }}
+    {{- end }}
+    nodeSelector: {{ toJson .root.Values.nodeSelector }}
+    tolerations: {{ toJson .root.Values.tolerations }}
+{{- end -}}
+
+{{/* What every container has. Takes (list $ IMAGE USER_ID RESOURCES), the first and last as keys of values. */}}
+{{- define "daybook.container" -}}
+{{- $values := (first .).Values -}}
+image: {{ get $values.images (index . 1) | default $values.images.full | quote }}
+imagePullPolicy: {{ $values.images.pullPolicy }}
+resources: {{ get $values.resources (index . 3) | toJson }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  runAsUser: {{ int (index . 2) }}
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end -}}
+
+{{/* A CronJob up to its Job's spec. Takes (list $ COMPONENT). */}}
+{{- define "daybook.cronJob" -}}
+{{- $values := get (first .).Values (last .) -}}
+apiVersion: batch/v1
+kind: CronJob
+metadata: {{- include "daybook.metadata" . | nindent 2 }}
+spec:
+  schedule: {{ quote $values.schedule }}
+  timeZone: {{ quote (first .).Values.sources.timezone }}
+  suspend: {{ $values.suspend }}
+  concurrencyPolicy: Forbid
+  startingDeadlineSeconds: 21600
+  successfulJobsHistoryLimit: 3
+  failedJobsHistoryLimit: 3
+  jobTemplate:
+    metadata:
+      labels: {{- include "daybook.labels" . | nindent 8 }}
+{{- end -}}
+
+{{/* Clones the public repository into the volume `checkout`, with no credential. */}}
+{{- define "daybook.clone" -}}
+- name: clone
+  {{- include "daybook.container" (list . "full" 10005 "other") | nindent 2 }}
+  command:
+    - git
+    - clone
+    - --quiet
+    - --depth=1
+    - {{ dig "publish" "branch" "main" .Values.sources | print "--branch=" | quote }}
+    - {{ .Values.audit.repository | default .Values.repository | quote }}
+    - /checkout/repository
+  env:
+    - {name: GIT_TERMINAL_PROMPT, value: "0"}
+    {{- if .Values.publish.caConfigMap }}
+    - {name: GIT_SSL_CAINFO, value: /etc/daybook/git-ca/ca.crt}
+    {{- end }}
+  volumeMounts:
+    - {name: checkout, mountPath: /checkout}
+    {{- if .Values.publish.caConfigMap }}
+    - {name: git-ca, mountPath: /etc/daybook/git-ca, readOnly: true}
+    {{- end }}
+{{- end -}}
+
+{{- define "daybook.caVolume" -}}
+{{- with .Values.publish.caConfigMap }}
+- {name: git-ca, configMap: {name: {{ quote . }}}}
+{{- end }}
+{{- end -}}

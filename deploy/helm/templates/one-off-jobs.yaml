@@ -1,0 +1,25 @@
+{{- /* Jobs that an operator starts by hand. As text in a ConfigMap, no install or sync runs them. */}}
+{{- $long := int .Values.collect.oneOffDeadlineSeconds }}
+{{- $window := list (dict "name" "SINCE" "value" "YYYY-MM-DD") (dict "name" "UNTIL" "value" "") }}
+{{- $backfill := list "collect" "--since" "$(SINCE)" "--until" "$(UNTIL)" (printf "--timeout=%ds" $long) }}
+{{- $jobs := dict
+  "backfill" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" $backfill "env" $window))
+  "adopt" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" (list "adopt" "/checkout/repository") "clone" true))
+  "new-secret" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" (list "collect" "--accept-new-secret")))
+  "doctor" (include "daybook.collectSpec" (dict "root" . "deadline" 1800 "command" (list "doctor")))
+  "doctor-publish" (include "daybook.publishSpec" (list . "doctor")) }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "daybook.metadata" (list . "jobs") | nindent 2 }}
+data:
+  {{- range $name, $spec := $jobs }}
+  {{ $name }}: |
+    apiVersion: batch/v1
+    kind: Job
+    metadata:
+      generateName: {{ include "daybook.name" $ | trunc 40 | trimSuffix "-" }}-{{ $name }}-
+      namespace: {{ quote $.Release.Namespace }}
+    spec:
+      ttlSecondsAfterFinished: 604800
+      {{- $spec | nindent 6 }}
+  {{- end }}
