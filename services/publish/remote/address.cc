@@ -56,6 +56,8 @@ absl::StatusOr<Address> ParseUrl(const std::string& scheme, absl::string_view re
   const size_t slash = rest.find('/');
   ASSIGN_OR_RETURN(const absl::string_view server, ReadAuthority(rest.substr(0, slash), address));
   if (slash == kNowhere) return BadAddress("the URL has no path");
+  // A password with a slash in it ends the host early.
+  if (scheme == "https" && rest.find('@', slash) != kNowhere) return SecretInAddress();
   if (rest.find_first_of("?#") != kNowhere) return BadAddress("the URL has a query");
   address.shown = absl::StrCat(scheme, "://", server, rest.substr(slash));
   address.location = scheme == "ssh" ? absl::StrCat("ssh://", rest) : address.shown;

@@ -1,0 +1,1 @@
+daybook_test(publish_test publisher)
