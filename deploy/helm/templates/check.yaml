@@ -21,7 +21,7 @@ spec: {{- include "daybook.jobSpec" (dict "root" . "component" "setup" "deadline
       containers:
         - name: check
           {{- include "daybook.container" (list . "gate" 10000 "other") | nindent 10 }}
-          command: [daybook, doctor, --config=/etc/daybook/config]
+          command: [daybook, doctor, --config=/etc/daybook/config, --config-only]
           volumeMounts:
             - {name: config, mountPath: /etc/daybook/config, readOnly: true}
       volumes:

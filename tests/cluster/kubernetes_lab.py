@@ -1,0 +1,104 @@
+"""A real Kubernetes, by the script `k8s-lab`, with images built from the Dockerfile."""
+import json
+import os
+import ssl
+import subprocess
+import time
+from pathlib import Path
+
+import yaml
+
+from support.program import ROOT
+
+SCRIPT = Path(__file__).with_name("k8s-lab")
+FOLDER = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "daybook/k8s"
+IMAGES = {"full": "localhost/daybook:lab", "gate": "localhost/daybook-privacy-gate:lab",
+          "pullPolicy": "Never"}
+
+
+def lab(verb, *arguments, check=True, **options):
+    result = subprocess.run([SCRIPT, verb, FOLDER, *map(str, arguments)], capture_output=True,
+                            text=True, check=False, **options)
+    assert not check or result.returncode == 0, (result.stdout + result.stderr)[-6000:]
+    return result
+
+
+def build_images():
+    lab("base")
+    trust = ["--secret", f"id=ca-bundle,src={ssl.get_default_verify_paths().cafile}"]
+    lab("build", "daybook-privacy-gate:lab", *trust, "--target", "privacy-gate", ROOT)
+    lab("build", "daybook:lab", *trust, ROOT)
+
+
+def start():
+    lab("down")
+    lab("up")
+    for image in ("daybook", "daybook-privacy-gate"):
+        lab("load", FOLDER / f"images/{image}.tar")
+
+
+class Bridges:
+    """Lets pods reach this machine's test servers, at host.lab. The lab has no route to them."""
+
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+
+    def add(self, port, inside=()):
+        """`inside` is a command that enters the server's own network, where it has one."""
+        link = self.folder / f"{port}.socket"
+        for command in ([*inside, "socat", f"UNIX-LISTEN:{link},fork", f"TCP:127.0.0.1:{port}"],
+                        [SCRIPT, "exec", FOLDER, "socat", f"TCP-LISTEN:{port},fork,reuseaddr",
+                         f"UNIX-CONNECT:{link}"]):
+            self.processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+
+    def close(self):
+        for process in self.processes:
+            process.terminate()
+            process.wait()
+
+
+class Namespace:
+    """One under Pod Security `restricted`, for one release of the chart called daybook."""
+
+    def __init__(self, name):
+        self.name = name
+        self.kubectl("create", "namespace", name)
+        self.kubectl("label", "namespace", name, "pod-security.kubernetes.io/enforce=restricted",
+                     "pod-security.kubernetes.io/warn=restricted")
+
+    def kubectl(self, *arguments, **options):
+        return lab("exec", "kubectl", "--warnings-as-errors", "-n", self.name, *arguments,
+                   **options).stdout
+
+    def store(self, kind, name, files):
+        self.kubectl("create", *(["secret", "generic"] if kind == "secret" else [kind]), name,
+                     *(f"--from-file={key}={path}" for key, path in files.items()))
+
+    def helm(self, verb, values=None, check=True):
+        chart = [ROOT / "deploy/helm", "--values=-"] if values else []
+        return lab("exec", "helm", "-n", self.name, verb, "daybook", *chart, check=check,
+                   input=yaml.safe_dump(values))
+
+    def finish(self, job, succeeds=True):
+        """Waits for a Job, and gives its log."""
+        deadline = time.monotonic() + 600
+        status = {}
+        while not {"succeeded", "failed"} & set(status) and time.monotonic() < deadline:
+            time.sleep(1)
+            status = json.loads(self.kubectl("get", job, "-o", "json"))["status"]
+        log = self.kubectl("logs", job, "--all-containers", "--ignore-errors", check=False)
+        assert ("succeeded" if succeeds else "failed") in status, (
+            log + self.kubectl("describe", "pods", f"--selector=job-name={job.split('/')[1]}"))
+        return log
+
+    def run(self, cron_job, **expected):
+        job = self.kubectl("create", "job", f"{cron_job}-{time.monotonic_ns()}", "-o", "name",
+                           f"--from=cronjob/daybook-{cron_job}")
+        return self.finish(job.strip(), **expected)
+
+    def create(self, manifest, **expected):
+        return self.finish(self.kubectl("create", "-o", "name", "-f", "-", input=manifest).strip(),
+                           **expected)
+
+    def one_off(self, name):
+        return self.kubectl("get", "configmap", "daybook-jobs", "-o", f"jsonpath={{.data.{name}}}")
