@@ -85,7 +85,8 @@ class LdapSession::Connection {
     Set(LDAP_OPT_PROTOCOL_VERSION, &version);
     // Following one would send the password to another server.
     Set(LDAP_OPT_REFERRALS, LDAP_OPT_OFF);
-    Set(LDAP_OPT_RESTART, LDAP_OPT_ON);
+    // Any address means on. That of LDAP_OPT_ON would need the library at link time.
+    Set(LDAP_OPT_RESTART, &version);
     Set(LDAP_OPT_NETWORK_TIMEOUT, &patience);
     Set(LDAP_OPT_TIMEOUT, &patience);
     Set(LDAP_OPT_CONNECT_CB, &callbacks_);
