@@ -5,6 +5,7 @@
 #include "common/crypto/digest.h"
 #include "common/rpc/client.h"
 #include "common/rpc/events.h"
+#include "services/ingest/sources/sources.h"
 #include "services/ingest/stream/job_stream.h"
 
 namespace daybook::ingest {
@@ -26,15 +27,6 @@ v1::Readings Within(v1::Readings readings, const v1::Window& window) {
     return day.date() < window.since() || day.date() >= window.until();
   };
   days.erase(std::remove_if(days.begin(), days.end(), outside), days.end());
-  return readings;
-}
-
-v1::Readings AllDisabled() {
-  v1::Readings readings;
-  readings.set_storage(v1::SOURCE_STATE_DISABLED);
-  readings.set_storage_io(v1::SOURCE_STATE_DISABLED);
-  readings.set_dcgm(v1::SOURCE_STATE_DISABLED);
-  readings.set_directory(v1::SOURCE_STATE_DISABLED);
   return readings;
 }
 
@@ -64,7 +56,9 @@ grpc::Status IngestService::ReadSources(grpc::ServerContext* context,
                                         grpc::ServerWriter<v1::ReadSourcesResponse>* writer) {
   StreamReporter<v1::ReadSourcesResponse> stream(*context, *writer);
   v1::ReadSourcesResponse message;
-  *message.mutable_readings() = readings_ ? Within(*readings_, request->window()) : AllDisabled();
+  *message.mutable_readings() =
+      readings_ ? Within(*readings_, request->window())
+                : ReadOtherSources(config_, request->window(), request->now(), stream);
   return ToRpc(stream.Send(message));
 }
 
@@ -73,6 +67,9 @@ grpc::Status IngestService::CheckSources(grpc::ServerContext* context,
                                          v1::CheckSourcesResponse* response) {
   CallWatcher watcher(*context);
   for (const v1::Finding& finding : jobs_.Check(request->now(), watcher)) {
+    *response->add_findings() = finding;
+  }
+  for (const v1::Finding& finding : CheckOtherSources(config_, request->now())) {
     *response->add_findings() = finding;
   }
   return grpc::Status::OK;

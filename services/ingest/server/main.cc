@@ -11,6 +11,7 @@
 #include "common/tls/tls.h"
 #include "services/ingest/server/ingest_service.h"
 #include "services/ingest/stream/job_source.h"
+#include "services/ingest/summaries/service.h"
 
 namespace daybook::ingest {
 namespace {
@@ -73,7 +74,11 @@ absl::Status RunIngest(const IngestFlags& flags) {
   ASSIGN_OR_RETURN(const std::unique_ptr<JobSource> jobs,
                    flags.dump.path.empty() ? LiveSource(config) : DumpSource(config, flags.dump));
   IngestService service(config, secret, *jobs, readings);
-  return Serve(service, flags.server.listen, tcp ? &*tcp : nullptr);
+  SummaryServer summaries(config, [&jobs](Date since, Date until, Instant now, bool skip_bad_rows,
+                                          JobSink& sink, Reporter& reporter) {
+    return jobs->ReadJobs({since, until, now, skip_bad_rows}, sink, reporter).status();
+  });
+  return Serve({&service, &summaries}, flags.server.listen, tcp ? &*tcp : nullptr);
 }
 
 }  // namespace

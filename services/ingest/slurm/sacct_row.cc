@@ -32,7 +32,8 @@ int64_t LatestReading(const ParsedTime& time, int64_t latest) {
 
 // Picks the readings of Start and End that fit the elapsed time best, and then the earliest that do
 // not start before the job was submitted.
-void ResolveRepeatedHour(const ParsedTime& start, const ParsedTime& end, Job& job) {
+[[gnu::noinline]] void ResolveRepeatedHour(const ParsedTime& start, const ParsedTime& end,
+                                           Job& job) {
   const int64_t elapsed = std::max(job.elapsed_seconds, 0);
   std::optional<std::tuple<bool, int64_t, bool, int64_t, int64_t>> best;
   for (const int64_t first : {start.instant, start.instant + start.repeats_after}) {
@@ -57,7 +58,8 @@ int32_t RequestedMemoryMib(absl::string_view text, const Job& job) {
   }
   const std::optional<int64_t> kib = ParseMemoryKib(text, 1024);
   if (!kib || times <= 0) return kUnknown;
-  return static_cast<int32_t>(std::min(std::min(*kib / 1024, kLargestNumber) * times, kLargestNumber));
+  return static_cast<int32_t>(
+      std::min(std::min(*kib / 1024, kLargestNumber) * times, kLargestNumber));
 }
 
 }  // namespace
@@ -84,12 +86,15 @@ SacctRowParser::Outcome SacctRowParser::ReadOddId(Job& job) {
   return Outcome::kJob;
 }
 
-inline bool SacctRowParser::ReadState(Job& job) {
+bool SacctRowParser::ReadState(Job& job) {
+  const JobState* known = states_.Find(Text(Column::kState));
+  if (known == nullptr) return ReadNewState(job);
+  job.state = *known;
+  return true;
+}
+
+bool SacctRowParser::ReadNewState(Job& job) {
   const absl::string_view text = Text(Column::kState);
-  if (const JobState* known = states_.Find(text)) {
-    job.state = *known;
-    return true;
-  }
   if (!layout_->has(Column::kState)) return true;
   const std::optional<JobState> state = ParseState(text);
   // A later Slurm may have states that this program does not know.
@@ -101,7 +106,7 @@ inline bool SacctRowParser::ReadState(Job& job) {
   return true;
 }
 
-inline bool SacctRowParser::ReadNumber(Column column, int32_t& into) {
+bool SacctRowParser::ReadNumber(Column column, int32_t& into) {
   const absl::string_view text = Text(column);
   if (text.empty()) return true;
   const std::optional<int64_t> number = ParseDigits(text);
@@ -119,14 +124,14 @@ bool SacctRowParser::ReadOddNumber(Column column, int32_t& into) {
       duration ? ParseDuration(text) : ParseCount(text.substr(0, text.find('-')));
   if (!number) return Refuse(column, duration ? "is not a duration" : "is not a whole number");
   if (*number > (duration ? kLargestNumber : kLargestCount)) {
-    return Refuse(column, duration ? "is past the limit of 68 years"
-                                   : "is past the limit of 100,000,000");
+    return Refuse(column,
+                  duration ? "is past the limit of 68 years" : "is past the limit of 100,000,000");
   }
   into = static_cast<int32_t>(*number);
   return true;
 }
 
-inline bool SacctRowParser::ReadResources(Column column, Resources& into) {
+bool SacctRowParser::ReadResources(Column column, Resources& into) {
   const bool gres = column == Column::kGres || column == Column::kRequestedGres;
   const Resources* known = (gres ? gres_ : tres_).Find(Text(column));
   if (known == nullptr) return ReadNewResources(column, into);
@@ -144,17 +149,18 @@ bool SacctRowParser::ReadNewResources(Column column, Resources& into) {
     tres = Tres{.gpus = *std::move(gpus)};
   }
   if (!tres || tres->cpus > kLargestCount || tres->nodes > kLargestCount) {
-    return Refuse(column, absl::StrCat("is not a list such as ",
-                                       gres ? "gpu:a100:2" : "cpu=8,gres/gpu=2",
-                                       " with whole counts, of at most 1,000,000 GPUs"));
+    return Refuse(column,
+                  absl::StrCat("is not a list such as ", gres ? "gpu:a100:2" : "cpu=8,gres/gpu=2",
+                               " with whole counts, of at most 1,000,000 GPUs"));
   }
-  into = {tres->cpus,      tres->nodes, tres->memory_mib, tres->gpus.total, interner_.Gpus(tres->gpus),
-          !IsAbsent(text)};
+  into = {
+      tres->cpus,     tres->nodes, tres->memory_mib, tres->gpus.total, interner_.Gpus(tres->gpus),
+      !IsAbsent(text)};
   Remember(gres ? gres_ : tres_, text, into);
   return true;
 }
 
-inline bool SacctRowParser::ReadAllocation(Job& job, bool& allocated) {
+bool SacctRowParser::ReadAllocation(Job& job, bool& allocated) {
   Resources held;
   if (!ReadResources(Column::kTres, held)) return false;
   job.cpus = held.cpus;
@@ -176,7 +182,7 @@ inline bool SacctRowParser::ReadAllocation(Job& job, bool& allocated) {
          ReadNumber(Column::kElapsed, job.elapsed_seconds);
 }
 
-inline bool SacctRowParser::ReadTimes(Job& job) {
+bool SacctRowParser::ReadTimes(Job& job) {
   const ParsedTime submit = times_.Parse(Text(Column::kSubmit));
   const ParsedTime start = times_.Parse(Text(Column::kStart));
   const ParsedTime end = times_.Parse(Text(Column::kEnd));
@@ -194,7 +200,8 @@ inline bool SacctRowParser::ReadTimes(Job& job) {
   job.eligible = eligible.instant;
   job.start = start.instant;
   job.end = end.instant;
-  if ((submit.repeats_after | eligible.repeats_after | start.repeats_after | end.repeats_after) != 0) {
+  if ((submit.repeats_after | eligible.repeats_after | start.repeats_after | end.repeats_after) !=
+      0) {
     ResolveRepeatedHour(start, end, job);
     job.submit = LatestReading(submit, job.start);
     job.eligible = LatestReading(eligible, job.start);
@@ -209,7 +216,7 @@ inline bool SacctRowParser::ReadTimes(Job& job) {
   return true;
 }
 
-inline bool SacctRowParser::SettleRun(Job& job, bool allocated) {
+bool SacctRowParser::SettleRun(Job& job, bool allocated) {
   if (!allocated && job.elapsed_seconds <= 0) {
     const bool waiting = job.state == JobState::kPending;
     if (waiting || (job.end != kNoTime && job.end <= job.start)) job.start = kNoTime;

@@ -31,7 +31,7 @@ class SacctRowParser {
   explicit SacctRowParser(absl::TimeZone zone) : times_(zone) {}
 
   // `fields` has every place that `layout` names.
-  Outcome Parse(const Fields& fields, const SacctLayout& layout, Job& job);
+  [[gnu::flatten]] Outcome Parse(const Fields& fields, const SacctLayout& layout, Job& job);
   // Why the last row was bad. It quotes nothing of the row.
   const std::string& cause() const { return cause_; }
 
@@ -53,18 +53,20 @@ class SacctRowParser {
   absl::string_view Text(Column column) const {
     return layout_->has(column) ? (*fields_)[layout_->place(column)] : absl::string_view();
   }
-  // Each of these gives false after setting the cause.
-  bool Refuse(Column column, absl::string_view problem);
-  Outcome ReadOddId(Job& job);
+  // Each of these gives false after setting the cause. Parse is compiled as one piece with all but
+  // the rare ones.
+  [[gnu::noinline, gnu::cold]] bool Refuse(Column column, absl::string_view problem);
+  [[gnu::noinline]] Outcome ReadOddId(Job& job);
   bool ReadState(Job& job);
+  [[gnu::noinline]] bool ReadNewState(Job& job);
   bool ReadNumber(Column column, int32_t& into);
-  bool ReadOddNumber(Column column, int32_t& into);
+  [[gnu::noinline]] bool ReadOddNumber(Column column, int32_t& into);
   bool ReadResources(Column column, Resources& into);
-  bool ReadNewResources(Column column, Resources& into);
+  [[gnu::noinline]] bool ReadNewResources(Column column, Resources& into);
   bool ReadAllocation(Job& job, bool& allocated);
   bool ReadTimes(Job& job);
   bool SettleRun(Job& job, bool allocated);
-  bool ReadDetails(Job& job);
+  [[gnu::noinline]] bool ReadDetails(Job& job);
   bool ReadTimeLimit(Job& job);
 
   const Fields* fields_ = nullptr;

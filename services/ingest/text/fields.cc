@@ -5,8 +5,6 @@
 #endif
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -14,7 +12,6 @@
 namespace daybook::ingest {
 namespace {
 
-constexpr size_t kLaneBytes = 16;
 constexpr size_t kBlockBytes = 64;
 
 // One bit for each byte of a stretch of text.
@@ -24,41 +21,25 @@ struct Marks {
   uint64_t specials = 0;
 };
 
-Marks MarkBytes(const char* text, size_t size, char separator) {
+// `text` has kBlockBytes.
+inline Marks MarkBlock(const char* text, char separator) {
   Marks marks;
-  for (size_t i = 0; i < size; ++i) {
-    marks.separators |= uint64_t{text[i] == separator} << i;
-    marks.specials |= uint64_t{static_cast<unsigned char>(text[i]) < '#'} << i;
-  }
-  return marks;
-}
-
-Marks MarkLane(const char* text, char separator) {
 #if defined(__SSE2__)
-  const __m128i lane = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text));
-  const __m128i special = _mm_cmpeq_epi8(_mm_min_epu8(lane, _mm_set1_epi8('"')), lane);
-  return {static_cast<uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(lane, _mm_set1_epi8(separator)))),
-          static_cast<uint64_t>(_mm_movemask_epi8(special))};
-#else
-  return MarkBytes(text, kLaneBytes, separator);
-#endif
-}
-
-// Marks the block at `offset`. A lane that would pass the line's end is moved back instead, which
-// marks some bytes twice but needs no branch.
-Marks MarkBlock(absl::string_view line, size_t offset, char separator) {
-  if (line.size() < kLaneBytes) return MarkBytes(line.data(), line.size(), separator);
-  const size_t last_lane = line.size() - kLaneBytes;
-  const size_t first = std::min(offset, last_lane);
-  Marks marks;
 #pragma GCC unroll 4
-  for (size_t step = 0; step < kBlockBytes; step += kLaneBytes) {
-    const size_t at = std::min(first + step, last_lane);
-    const Marks lane = MarkLane(line.data() + at, separator);
-    marks.separators |= lane.separators << (at - first);
-    marks.specials |= lane.specials << (at - first);
+  for (size_t at = 0; at < kBlockBytes; at += sizeof(__m128i)) {
+    const __m128i lane = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + at));
+    const __m128i separators = _mm_cmpeq_epi8(lane, _mm_set1_epi8(separator));
+    const __m128i specials = _mm_cmpeq_epi8(_mm_min_epu8(lane, _mm_set1_epi8('"')), lane);
+    marks.separators |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(separators))} << at;
+    marks.specials |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(specials))} << at;
   }
-  return {marks.separators >> (offset - first), marks.specials >> (offset - first)};
+#else
+  for (size_t at = 0; at < kBlockBytes; ++at) {
+    marks.separators |= uint64_t{text[at] == separator} << at;
+    marks.specials |= uint64_t{static_cast<unsigned char>(text[at]) < '#'} << at;
+  }
+#endif
+  return marks;
 }
 
 // The place of the quote that closes the one at `open`, or npos.
@@ -91,6 +72,15 @@ Fields::Outcome Fields::SplitUnquoted(absl::string_view line) {
 }
 
 bool Fields::Scan(absl::string_view line) {
+  // A block that would pass the line's end is moved back, and its marks shifted. So a line
+  // shorter than a block is copied to the end of one.
+  char padded[kBlockBytes];
+  const char* end = line.data() + line.size();
+  if (line.size() < kBlockBytes) {
+    std::fill_n(padded, kBlockBytes, '\0');
+    end = std::copy(line.begin(), line.end(), padded + kBlockBytes - line.size());
+  }
+  const char separator = separator_;
   uint32_t* next = starts_.data() + 1;
   const uint32_t* const limit = next + kMostFields;
   // The start of the line counts as a separator before the first block.
@@ -98,22 +88,25 @@ bool Fields::Scan(absl::string_view line) {
   uint64_t special_before = 0;
   uint64_t specials_at_edges = 0;
   for (size_t offset = 0; offset < line.size(); offset += kBlockBytes) {
-    const Marks marks = MarkBlock(line, offset, separator_);
+    const size_t left = line.size() - offset;
+    const size_t reach = std::max(left, kBlockBytes);
+    Marks marks = MarkBlock(end - reach, separator);
+    marks = {marks.separators >> (reach - left), marks.specials >> (reach - left)};
     const uint64_t specials = marks.specials & ~marks.separators;
     specials_at_edges |= specials & (marks.separators << 1 | separator_before);
     specials_at_edges |= marks.separators & (specials << 1 | special_before);
     separator_before = marks.separators >> 63;
     special_before = specials >> 63;
     for (uint64_t rest = marks.separators; rest != 0; rest &= rest - 1) {
-      *next++ = static_cast<uint32_t>(offset + std::countr_zero(rest) + 1);
+      *next++ = static_cast<uint32_t>(offset + 1 + __builtin_ctzll(rest));
     }
     if (next >= limit) return false;
   }
   *next = static_cast<uint32_t>(line.size() + 1);
   text_ = line.data();
   size_ = next - starts_.data();
-  const bool ends_in_space = !line.empty() && line.back() != separator_ &&
-                             absl::ascii_isspace(static_cast<unsigned char>(line.back()));
+  const bool ends_in_space =
+      !line.empty() && static_cast<unsigned char>(end[-1]) <= ' ' && end[-1] != separator;
   return specials_at_edges == 0 && !ends_in_space;
 }
 

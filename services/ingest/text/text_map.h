@@ -26,11 +26,11 @@ template <typename Value>
 class TextMap {
  public:
   // Null if there is none. Good until the next Insert.
-  const Value* Find(absl::string_view text) const {
+  [[gnu::always_inline]] const Value* Find(absl::string_view text) const {
     const Key key = KeyOf(text);
     for (size_t at = Hash(key);; ++at) {
       const Slot& slot = slots_[at & mask_];
-      if (slot.key == key && (text.size() <= kShort || Text(slot) == text)) return &slot.value;
+      if (slot.key == key && (text.size() <= kShort || HasLongText(slot, text))) return &slot.value;
       if (slot.key.size == kFree) return nullptr;
     }
   }
@@ -68,9 +68,9 @@ class TextMap {
     const absl::uint128 product = absl::uint128(a ^ 0x9E3779B97F4A7C15) * (b ^ 0xD1B54A32D192ED03);
     return absl::Uint128High64(product) ^ absl::Uint128Low64(product);
   }
-  static size_t Hash(const Key& key) { return Mix(Mix(key.first, key.last), key.size); }
+  static size_t Hash(const Key& key) { return Mix(key.first + key.size, key.last); }
 
-  static Key KeyOf(absl::string_view text) {
+  [[gnu::always_inline]] static Key KeyOf(absl::string_view text) {
     const char* bytes = text.data();
     const auto size = static_cast<uint32_t>(text.size());
     if (size == 0) return {0, 0, 0};
@@ -90,8 +90,14 @@ class TextMap {
     return {digest ^ word(size - 16), word(size - 8), size};
   }
 
-  absl::string_view Text(const Slot& slot) const {
-    return {long_texts_.data() + slot.long_text, slot.key.size};
+  // The sizes are equal, and so are the last 8 bytes.
+  bool HasLongText(const Slot& slot, absl::string_view text) const {
+    const char* kept = long_texts_.data() + slot.long_text;
+    uint64_t difference = 0;
+    for (size_t i = 0; i + 8 < text.size(); i += 8) {
+      difference |= LoadWord<uint64_t>(kept + i) ^ LoadWord<uint64_t>(text.data() + i);
+    }
+    return difference == 0;
   }
 
   Slot& Place(const Slot& slot) {

@@ -191,6 +191,8 @@ void TimeParser::LearnDateOrder(absl::string_view sample) {
   // Only a date with a time after it counts, so a look before each colon finds them all.
   for (size_t colon = sample.find(':'); colon != absl::string_view::npos;
        colon = sample.find(':', colon + 4)) {
+    // That is where the year's digits would be. ISO dates have a dash there.
+    if (colon < 6 || !absl::ascii_isdigit(static_cast<unsigned char>(sample[colon - 6]))) continue;
     size_t begin = colon;
     while (begin > 0 && colon - begin < 14 &&
            absl::StrContains("0123456789/- T", sample[begin - 1])) {

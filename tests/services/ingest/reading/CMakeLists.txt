@@ -1,0 +1,1 @@
+daybook_test(ingest_reading_test ingest_stream)
