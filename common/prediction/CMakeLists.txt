@@ -1,0 +1,1 @@
+daybook_library(prediction base json simdjson::simdjson)

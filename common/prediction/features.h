@@ -1,0 +1,42 @@
+// What the trees see of a situation. No feature says who anybody is.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/prediction/grid.h"
+#include "common/prediction/situation.h"
+
+namespace daybook::prediction {
+
+// The forests of a model, as bits.
+enum Use : uint8_t {
+  // The runtime of anybody's queued job, of which only the request is visible.
+  kForQueued = 1,
+  kForRuntime = 2,
+  kForWait = 4,
+  // The wait, with the predicted runtimes of queued jobs as well.
+  kForTandem = 8,
+};
+
+struct Feature {
+  // Models name their features. One whose meaning changes needs a new name.
+  std::string name;
+  uint8_t uses = 0;
+};
+
+// In the order of Example::steps.
+const std::vector<Feature>& Features();
+
+struct Example {
+  std::array<Step, 160> steps{};
+};
+
+Example Describe(const Situation& situation);
+
+// Fills only the features for kForQueued, and does not read the queue.
+Example DescribeRequest(const Situation& situation);
+
+}  // namespace daybook::prediction

@@ -1,0 +1,29 @@
+#include "common/prediction/forest.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace daybook::prediction {
+
+double Spread::At(double level) const {
+  const auto logit = [](double share) { return std::log(share / (1 - share)); };
+  const double reach = logit(level) / logit(kLevels.back());
+  return middle + reach * (reach > 0 ? high - middle : middle - low);
+}
+
+Spread Evaluate(const Forest& forest, const Example& example) {
+  int64_t low = 0;
+  int64_t middle = 0;
+  int64_t high = 0;
+  for (const Tree& tree : forest) {
+    const LeafValues& values = tree[LeafOf(tree, example)].values;
+    low += values[0];
+    middle += values[1];
+    high += values[2];
+  }
+  return {static_cast<float>(std::min(low, middle) * kLeafUnit),
+          static_cast<float>(middle * kLeafUnit),
+          static_cast<float>(std::max(high, middle) * kLeafUnit)};
+}
+
+}  // namespace daybook::prediction

@@ -1,0 +1,32 @@
+#include "common/prediction/model.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace daybook::prediction {
+
+Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32_t cap) {
+  const double most = cap > 0 ? cap : 1e9;
+  const auto seconds = [most](double log) {
+    return static_cast<int32_t>(std::lround(std::clamp(std::expm1(log), 0.0, most)));
+  };
+  const int32_t likely = seconds(spread.middle);
+  return {std::min(likely, seconds(spread.At(1 - confidence) + shifts.lower)), likely,
+          std::max(likely, seconds(spread.At(confidence) + shifts.upper))};
+}
+
+const Figures* FindFigures(const std::vector<Figures>& figures, absl::string_view name) {
+  const auto found = std::find_if(figures.begin(), figures.end(),
+                                  [name](const Figures& each) { return each.name == name; });
+  return found == figures.end() ? nullptr : &*found;
+}
+
+void PredictQueued(const Forest& queued, const Situation& situation, QueuedJob& job) {
+  if (queued.empty()) return;
+  const Estimate runtime = ToSeconds(Evaluate(queued, DescribeRequest(situation)), kLevels.back(),
+                                     {}, job.request.limit_seconds);
+  job.likely_runtime = runtime.likely;
+  job.long_runtime = std::max(1, runtime.upper);
+}
+
+}  // namespace daybook::prediction

@@ -1,0 +1,53 @@
+// A job log in the form that is replayed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/base/job.h"
+#include "common/prediction/situation.h"
+
+namespace daybook::prediction {
+
+struct LoggedJob {
+  bool started() const { return start != kNoTime; }
+  bool finished() const { return start != kNoTime && end != kNoTime; }
+
+  Request request;
+  Instant submit = 0;
+  // kNoTime for what has not happened. A job that was cancelled while waiting has only an end.
+  Instant start = kNoTime;
+  Instant end = kNoTime;
+  uint64_t id = 0;
+  // Zero where the log has no users.
+  uint32_t user = 0;
+  // Its place among the rows that were added.
+  uint32_t row = 0;
+};
+
+struct History {
+  // By submission, then by id.
+  std::vector<LoggedJob> jobs;
+  // Indexed by Request's fields.
+  std::vector<std::string> partitions{""};
+  std::vector<std::string> qos{""};
+  // Rows without a submission or a size, with times out of order, or repeated.
+  int64_t rows_left_out = 0;
+};
+
+// What `job` asked for. Where a log lacks that, what the job was given stands in.
+Request RequestOf(const Job& job, const JobNames& names);
+
+class HistoryBuilder : public JobSink {
+ public:
+  absl::Status Add(const Job& job, const JobNames& names) override;
+  // A repeated row counts in its last form.
+  History Finish() &&;
+
+ private:
+  History history_;
+  uint32_t rows_ = 0;
+};
+
+}  // namespace daybook::prediction

@@ -1,0 +1,1 @@
+daybook_library(gate_model prediction config proto_prediction proto_common)
