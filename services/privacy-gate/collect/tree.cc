@@ -38,7 +38,7 @@ absl::Status Tree::Keep(const std::string& path) {
 absl::Status Tree::Add(const std::string& path, std::string bytes) {
   const auto known = known_.find(path);
   const bool unchanged = known != known_.end() && Restamp(known->second, bytes);
-  if (!verifier_.Check(path, bytes)) return Refused(verifier_.Finish());
+  if (!verifier_.Check(path, bytes)) return Refused(verifier_.so_far());
   if (unchanged && CanKeep(path)) {
     files_.push_back(known->second);
     return draft_ == nullptr ? absl::OkStatus() : draft_->Keep(*earlier_, path);

@@ -23,7 +23,8 @@ struct Confinement {
   // Such as "seccomp, Landlock ABI 4".
   std::string Text() const;
 
-  // Zero where the kernel has no Landlock: files are then guarded by their permissions alone.
+  // Zero where the kernel has no Landlock, or only its first version: files are then guarded by
+  // their permissions alone.
   int landlock_abi = 0;
 };
 

@@ -40,9 +40,9 @@ constexpr uint64_t kForFiles =
 
 Ruleset AllThatIsKnown(int abi) {
   const auto since = [&](int first, uint64_t rights) { return abi >= first ? rights : 0; };
-  return {kFirstRights | since(2, kRefer) | since(3, kTruncate) | since(5, kDeviceIoctl) |
-              since(9, kDialSocket),
-          since(4, kBindAndConnectTcp), since(6, kAbstractSocketsAndSignals)};
+  return {
+      kFirstRights | kRefer | since(3, kTruncate) | since(5, kDeviceIoctl) | since(9, kDialSocket),
+      since(4, kBindAndConnectTcp), since(6, kAbstractSocketsAndSignals)};
 }
 
 absl::Status Allow(const Descriptor& ruleset, const std::vector<Path>& paths, uint64_t rights) {
@@ -65,7 +65,8 @@ absl::Status Allow(const Descriptor& ruleset, const std::vector<Path>& paths, ui
 absl::StatusOr<int> ConfineFiles(const Reach& reach) {
   const auto abi = static_cast<int>(
       syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION));
-  if (abi <= 0) return 0;
+  // ABI 1 forbids every rename between folders, by which a release is put in place.
+  if (abi < 2) return 0;
   // An older kernel takes the longer struct, as long as what it does not know is zero.
   const Ruleset known = AllThatIsKnown(abi);
   const Descriptor ruleset(

@@ -5,6 +5,7 @@
 #include "common/base/status.h"
 #include "common/rpc/client.h"
 #include "common/rpc/events.h"
+#include "services/privacy-gate/model/release_model.h"
 #include "services/privacy-gate/summaries/ask.h"
 
 namespace daybook::gate {
@@ -34,7 +35,8 @@ absl::StatusOr<Night> AggregateLink::Update(const v1::UpdateRequest& request,
                                return absl::OkStatus();
                              }));
   if (!whole) return Failure(kAggregate, " ended its answer early; run again");
-  night.prediction = night.snapshot.prediction();
+  night.prediction = ReleaseModel(gate_.config, night.snapshot.prediction(),
+                                  request.options().dry_run(), reporter);
   night.job_summaries =
       FileJobSummaries(gate_.config, gate_.outbox, night.snapshot.window(), request.options(),
                        AskAggregate(channel_, call_, reporter), reporter);

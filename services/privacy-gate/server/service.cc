@@ -2,8 +2,10 @@
 
 #include "common/rpc/client.h"
 #include "common/rpc/events.h"
+#include "services/privacy-gate/adopt/adopt.h"
 #include "services/privacy-gate/collect/check.h"
 #include "services/privacy-gate/collect/collect.h"
+#include "services/privacy-gate/model/release_model.h"
 #include "services/privacy-gate/server/aggregate_link.h"
 #include "services/privacy-gate/summaries/ask.h"
 
@@ -16,7 +18,7 @@ v1::Finding FindingOn(const Confinement& confinement) {
   }
   return MakeFinding(v1::Finding::LEVEL_WARNING, "confinement", confinement.Text(),
                      "only permissions keep the gate from other files: give it a user of its own, "
-                     "or a kernel with Landlock (5.13 or later, and `landlock` in lsm=)");
+                     "or a kernel with Landlock (5.19 or later, and `landlock` in lsm=)");
 }
 
 }  // namespace
@@ -46,11 +48,22 @@ grpc::Status GateServer::CheckGate(grpc::ServerContext* context,
                     "see that daybook-aggregate runs, and listens where the gate dials");
   }
   *response->add_findings() = CheckJobSummaries(gate_.config, gate_.outbox);
+  *response->add_findings() = CheckModelFolder(gate_.config);
   *response->add_findings() = FindingOn(confinement_);
   for (v1::Finding& finding : gate::CheckGate(gate_, request->now())) {
     *response->add_findings() = std::move(finding);
   }
   return grpc::Status::OK;
+}
+
+grpc::Status GateServer::Adopt(grpc::ServerContext* context,
+                               grpc::ServerReader<v1::AdoptRequest>* reader,
+                               v1::AdoptResponse* response) {
+  AggregateLink aggregate(gate_, DialSocket(aggregate_socket_), *context);
+  const auto next = [&](v1::AdoptRequest& request) { return reader->Read(&request); };
+  absl::StatusOr<v1::AdoptionReport> report = gate::Adopt(gate_, next, aggregate);
+  if (report.ok()) *response->mutable_report() = *std::move(report);
+  return ToRpc(report.status());
 }
 
 }  // namespace daybook::gate

@@ -21,6 +21,8 @@ class GateServer : public v1::GateService::Service {
                        grpc::ServerWriter<v1::CollectResponse>* writer) override;
   grpc::Status CheckGate(grpc::ServerContext* context, const v1::CheckGateRequest* request,
                          v1::CheckGateResponse* response) override;
+  grpc::Status Adopt(grpc::ServerContext* context, grpc::ServerReader<v1::AdoptRequest>* reader,
+                     v1::AdoptResponse* response) override;
 
  private:
   const Gate gate_;

@@ -1,0 +1,264 @@
+#include "services/privacy-gate/adopt/adopt.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include "common/base/job.h"
+#include "common/base/status.h"
+#include "common/crypto/digest.h"
+#include "services/privacy-gate/adopt/periods.h"
+#include "services/privacy-gate/collect/collect.h"
+#include "services/privacy-gate/figures/sums.h"
+#include "services/privacy-gate/ledger/records.h"
+
+namespace daybook::gate {
+namespace {
+
+bool IsHex(const std::string& text, size_t digits) {
+  return text.size() == digits && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+void FoldStates(v1::Figures& figures) {
+  Counts states;
+  for (const v1::NamedCount& entry : figures.states()) {
+    const bool known = std::find(kJobStateNames.begin(), kJobStateNames.end(), entry.name()) !=
+                       kJobStateNames.end();
+    AddCount(known ? entry.name() : kJobStateNames[0], entry.count(), states);
+  }
+  figures.mutable_states()->Swap(&states);
+}
+
+bool AddsUpTo(int64_t seconds, int64_t parts, const v1::Figures& day) {
+  return std::abs(seconds - day.total().gpu_seconds()) <= 18 * (parts + 1);
+}
+
+bool PartsAddUp(const v1::Figures& day) {
+  Usage rows = UsageOf(day.other().usage());
+  for (const v1::GroupRow& row : day.groups()) rows += UsageOf(row.usage());
+  for (const Counts* table : {&day.models(), &day.partitions(), &day.qos()}) {
+    int64_t seconds = 0;
+    for (const v1::NamedCount& entry : *table) seconds += entry.count();
+    if (!table->empty() && !AddsUpTo(seconds, table->size(), day)) return false;
+  }
+  return rows.jobs == day.total().jobs() && AddsUpTo(rows.gpu_seconds, day.groups_size() + 1, day);
+}
+
+// Fills a new ledger, and keeps account of what the next release will fold away.
+class Adoption {
+ public:
+  Adoption(const Config& config, Ledger& ledger)
+      : rules_(config, Date()), ledger_(ledger), periods_(rules_) {}
+
+  absl::Status AddDay(v1::AdoptedDay& day) {
+    v1::Figures& figures = *day.mutable_figures();
+    if (figures.days() != 1 || (report_.days() > 0 && figures.first() <= report_.last_day())) {
+      return Failure("the history has ", FormatDate(DateOfNumber(figures.first())),
+                     " twice, or out of order");
+    }
+    FoldStates(figures);
+    if (report_.days() == 0) report_.set_first_day(figures.first());
+    report_.set_last_day(figures.first());
+    report_.set_days(report_.days() + 1);
+    if (day.has_people()) report_.set_days_with_people(report_.days_with_people() + 1);
+    if (!PartsAddUp(figures)) report_.set_days_not_adding_up(report_.days_not_adding_up() + 1);
+    NoteUnlisted(figures);
+    periods_.AddDay(figures);
+    v1::AdoptedTotals& totals = *restart_.add_days();
+    totals.set_date(figures.first());
+    totals.set_gpu_seconds(figures.total().gpu_seconds());
+    totals.set_jobs(figures.total().jobs());
+    return ledger_.WriteAdoptedDay(day);
+  }
+
+  absl::Status Finish(v1::AdoptedHistory& history) {
+    RETURN_IF_ERROR(CheckHistory(history));
+    restart_.set_now(history.now());
+    for (const v1::Figures& month : history.months()) NoteUnlisted(month);
+    for (const v1::Figures& year : history.years()) NoteUnlisted(year);
+    report_.mutable_unlisted_groups()->Assign(groups_.begin(), groups_.end());
+    report_.mutable_unlisted_partitions()->Assign(partitions_.begin(), partitions_.end());
+    report_.mutable_unlisted_qos()->Assign(qos_.begin(), qos_.end());
+    report_.mutable_unlisted_models()->Assign(models_.begin(), models_.end());
+
+    v1::LedgerHead head;
+    head.set_ledger_id(history.ledger_id().empty() ? RandomHex(16) : history.ledger_id());
+    head.set_sequence(history.sequence());
+    head.set_differencing(rules_.differencing());
+    head.mutable_files()->Swap(history.mutable_files());
+    periods_.Finish(history);
+    RETURN_IF_ERROR(ledger_.WriteAdoptedHistory(history));
+    RETURN_IF_ERROR(ledger_.AppendRelease(history.ancestor()));
+    return ledger_.WriteHead(head);
+  }
+
+  const v1::AdoptionReport& report() const { return report_; }
+  const v1::RestartRequest& restart() const { return restart_; }
+
+ private:
+  absl::Status CheckHistory(const v1::AdoptedHistory& history) const {
+    if (report_.days() == 0) return Failure("the history has no days; there is nothing to adopt");
+    if (!IsHex(history.ancestor(), 64) || history.sequence() < 0 ||
+        (!history.ledger_id().empty() && !IsHex(history.ledger_id(), 32))) {
+      return Failure("the history's digest, ledger id or sequence number is malformed");
+    }
+    const Date today = rules_.config().calendar.DateOf(history.now());
+    if (DateOfNumber(report_.last_day()) >= today) {
+      return Failure("the history reaches ", FormatDate(DateOfNumber(report_.last_day())),
+                     ", but today is ", FormatDate(today),
+                     ", and a day that is not over cannot be adopted; check the clock or --now");
+    }
+    return absl::OkStatus();
+  }
+
+  void NoteUnlisted(const v1::Figures& figures) {
+    for (const v1::GroupRow& row : figures.groups()) {
+      if (!rules_.GroupNamed(row.name())) {
+        groups_.insert(row.name());
+      } else if (row.has_users() && row.users() < rules_.k()) {
+        report_.set_rows_below_k(report_.rows_below_k() + 1);
+      }
+    }
+    for (const v1::NamedCount& entry : figures.partitions()) {
+      if (rules_.Partition(entry.name()) != entry.name()) partitions_.insert(entry.name());
+    }
+    for (const v1::NamedCount& entry : figures.qos()) {
+      if (rules_.Qos(entry.name()) != entry.name()) qos_.insert(entry.name());
+    }
+    for (const v1::NamedCount& entry : figures.models()) {
+      if (rules_.Model(entry.name()) != entry.name()) models_.insert(entry.name());
+    }
+  }
+
+  // Nothing here depends on the day of the run.
+  const Rules rules_;
+  Ledger& ledger_;
+  AdoptedPeriods periods_;
+  v1::AdoptionReport report_;
+  v1::RestartRequest restart_;
+  std::set<std::string> groups_;
+  std::set<std::string> partitions_;
+  std::set<std::string> qos_;
+  std::set<std::string> models_;
+};
+
+struct Staged {
+  v1::AdoptionReport report;
+  v1::RestartRequest restart;
+};
+
+absl::StatusOr<Staged> Stage(const Gate& staging, absl::FunctionRef<bool(v1::AdoptRequest&)> next) {
+  ASSIGN_OR_RETURN(Ledger ledger, Ledger::Open(Ledger::FileIn(staging.state)));
+  Adoption adoption(staging.config, ledger);
+  RETURN_IF_ERROR(ledger.Transact([&] {
+    for (v1::AdoptRequest request; next(request);) {
+      if (request.has_history()) return adoption.Finish(*request.mutable_history());
+      RETURN_IF_ERROR(adoption.AddDay(*request.mutable_day()));
+    }
+    return absl::CancelledError("the history was cut short, and nothing has changed");
+  }));
+  return Staged{adoption.report(), adoption.restart()};
+}
+
+class NothingNew : public Upstream {
+ public:
+  absl::StatusOr<Night> Update(const v1::UpdateRequest& request,
+                               absl::FunctionRef<absl::Status(v1::Day&)>, Reporter&) override {
+    Night night;
+    night.snapshot.set_state_id(request.state_id());
+    return night;
+  }
+  absl::StatusOr<v1::RestartResponse> Restart(const v1::RestartRequest&) override {
+    return v1::RestartResponse();
+  }
+};
+
+absl::Status TryRelease(const Gate& staging, Instant now) {
+  v1::CollectOptions options;
+  options.set_now(now);
+  options.set_dry_run(true);
+  NothingNew upstream;
+  RecordingReporter unheard;
+  return At("this history cannot be adopted",
+            Collect(staging, options, upstream, unheard).status());
+}
+
+// Moves the entries of `from` that `chosen` picks into `to`, and gives their number.
+absl::StatusOr<int> MoveEntries(const Path& from, const Path& to,
+                                absl::FunctionRef<bool(const std::string&)> chosen) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(from, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (chosen(entry->path().filename())) names.push_back(entry->path().filename());
+  }
+  if (error && error.value() != ENOENT) return SystemError(from.string(), "list", error.value());
+  if (names.empty()) return 0;
+  // A database goes before its log, so that it is never opened without it.
+  std::sort(names.begin(), names.end());
+  RETURN_IF_ERROR(MakeFolder(to, 0700));
+  for (const std::string& name : names) {
+    if (std::rename((from / name).c_str(), (to / name).c_str()) != 0) {
+      return SystemError((from / name).string(), "move", errno);
+    }
+  }
+  RETURN_IF_ERROR(Sync(to));
+  RETURN_IF_ERROR(Sync(from));
+  return static_cast<int>(names.size());
+}
+
+bool IsLedgerFile(const std::string& name) {
+  return absl::StartsWith(name, Ledger::FileIn("").string());
+}
+
+bool IsRelease(const std::string& name) {
+  return name.size() == 12 && std::all_of(name.begin(), name.end(), absl::ascii_isdigit);
+}
+
+absl::Status SetAside(const Path& folder, absl::FunctionRef<bool(const std::string&)> chosen,
+                      v1::AdoptionReport& report) {
+  int number = 1;
+  const auto aside = [&] { return folder / absl::StrCat("set-aside-", number); };
+  while (Exists(aside())) ++number;
+  ASSIGN_OR_RETURN(const int moved, MoveEntries(folder, aside(), chosen));
+  if (moved > 0) report.add_set_aside(aside().string());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<v1::AdoptionReport> Adopt(const Gate& gate,
+                                         absl::FunctionRef<bool(v1::AdoptRequest&)> next,
+                                         Upstream& upstream) {
+  ASSIGN_OR_RETURN(const Descriptor lock, LockGate(gate));
+  Gate staging = gate;
+  staging.state = staging.outbox = gate.state / "adopting";
+  const auto clear = [&] {
+    std::error_code ignored;
+    std::filesystem::remove_all(staging.state, ignored);
+  };
+  clear();
+  const absl::Cleanup cleanup = clear;
+  RETURN_IF_ERROR(MakeFolder(staging.state, 0700));
+  ASSIGN_OR_RETURN(Staged staged, Stage(staging, next));
+  RETURN_IF_ERROR(TryRelease(staging, staged.restart.now()));
+
+  ASSIGN_OR_RETURN(const v1::RestartResponse restarted, upstream.Restart(staged.restart));
+  if (!restarted.set_aside().empty()) staged.report.add_set_aside(restarted.set_aside());
+  // A release of the old ledger that was published after this would leave the new one forked.
+  RETURN_IF_ERROR(SetAside(gate.outbox, IsRelease, staged.report));
+  RETURN_IF_ERROR(SetAside(gate.state, IsLedgerFile, staged.report));
+  RETURN_IF_ERROR(MoveEntries(staging.state, gate.state, IsLedgerFile).status());
+  return staged.report;
+}
+
+}  // namespace daybook::gate
