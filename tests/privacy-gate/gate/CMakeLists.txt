@@ -1,0 +1,1 @@
+daybook_test(gate_test gate_adopt gate_confine gate_explain)
