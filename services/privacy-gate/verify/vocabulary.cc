@@ -54,7 +54,9 @@ std::optional<DateRange> DaysOfPeriod(absl::string_view name) {
 Vocabulary::Vocabulary(const Policy& policy) : policy_(&policy) {
   const auto add = [this](const Group& group) {
     groups_[group.name] = &group;
-    group_texts_.insert({group.name, group.department, group.division, group.type});
+    for (const std::string* text : {&group.name, &group.department, &group.division, &group.type}) {
+      group_texts_.insert(*text);
+    }
   };
   for (const Group& group : policy.groups) add(group);
   add(policy.fallback);
