@@ -47,7 +47,8 @@ class JobTally {
 
   int64_t Elapsed(const Row& run) const;
   void AddToBin(const JobRows& job, const Row& lead, Bin& bin) const;
-  void DrainBins(std::vector<Bin>& bins, google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list) const;
+  void DrainBins(std::vector<Bin>& bins,
+                 google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list) const;
 
   const RowTable& table_;
   const Roster& roster_;

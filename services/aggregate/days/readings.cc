@@ -4,7 +4,9 @@ namespace daybook::aggregate {
 namespace {
 
 // Coverage is a share of the cards that reported, so a few well-covered cards are not more data.
-double CardDays(const v1::GpuTelemetry& telemetry) { return telemetry.gpus() * telemetry.coverage(); }
+double CardDays(const v1::GpuTelemetry& telemetry) {
+  return telemetry.gpus() * telemetry.coverage();
+}
 
 void MergeTelemetry(const v1::GpuTelemetry& fresh, v1::GpuTelemetry& kept) {
   const v1::GpuTelemetry other = CardDays(fresh) >= CardDays(kept) ? kept : fresh;

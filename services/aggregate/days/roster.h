@@ -15,8 +15,9 @@ class Roster {
  public:
   explicit Roster(const RowTable& table)
       : table_(table),
-        people_(table.people.size(),
-                [&](uint32_t a, uint32_t b) { return table.people[a].hash < table.people[b].hash; }),
+        people_(
+            table.people.size(),
+            [&](uint32_t a, uint32_t b) { return table.people[a].hash < table.people[b].hash; }),
         members_(table.members.size(), [&](uint32_t a, uint32_t b) {
           const auto key = [&](const Member& member) {
             return std::tie(table.accounts[member.account], table.people[member.person].hash);

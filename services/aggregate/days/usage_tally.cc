@@ -16,7 +16,8 @@ int64_t CpuSeconds(const Row& run, int64_t cpus, Interval part) {
     return cpus * (part.end - part.begin);
   }
   const auto total_at = [&](Instant instant) {
-    return static_cast<int64_t>(absl::int128(cpus * run.elapsed_seconds) * (instant - run.start) / span);
+    return static_cast<int64_t>(absl::int128(cpus * run.elapsed_seconds) * (instant - run.start) /
+                                span);
   };
   return total_at(part.end) - total_at(part.begin);
 }

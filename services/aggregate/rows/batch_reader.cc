@@ -30,7 +30,8 @@ class Column {
 // A column of the stream's numbers, read as the table's.
 class NameColumn {
  public:
-  NameColumn(absl::Span<const uint32_t> values, absl::Span<const uint32_t> numbers, uint32_t missing)
+  NameColumn(absl::Span<const uint32_t> values, absl::Span<const uint32_t> numbers,
+             uint32_t missing)
       : values_(values), numbers_(numbers), missing_(missing) {}
 
   bool valid() const {
@@ -47,14 +48,26 @@ class NameColumn {
 };
 
 bool LengthsAgree(const v1::JobBatch& batch, size_t gone_size) {
-  for (const int size :
-       {batch.person_size(), batch.account_size(), batch.partition_size(), batch.qos_size(),
-        batch.cluster_size(), batch.gpu_mix_size(), static_cast<int>(batch.state().size()),
-        batch.submit_size(), batch.eligible_size(), batch.start_size(), batch.end_size(),
-        batch.elapsed_seconds_size(), batch.time_limit_seconds_size(), batch.cpus_size(),
-        batch.nodes_size(), batch.requested_cpus_size(), batch.requested_nodes_size(),
-        batch.requested_gpus_size(), batch.requested_memory_mib_size(),
-        static_cast<int>(gone_size)}) {
+  for (const int size : {batch.person_size(),
+                         batch.account_size(),
+                         batch.partition_size(),
+                         batch.qos_size(),
+                         batch.cluster_size(),
+                         batch.gpu_mix_size(),
+                         static_cast<int>(batch.state().size()),
+                         batch.submit_size(),
+                         batch.eligible_size(),
+                         batch.start_size(),
+                         batch.end_size(),
+                         batch.elapsed_seconds_size(),
+                         batch.time_limit_seconds_size(),
+                         batch.cpus_size(),
+                         batch.nodes_size(),
+                         batch.requested_cpus_size(),
+                         batch.requested_nodes_size(),
+                         batch.requested_gpus_size(),
+                         batch.requested_memory_mib_size(),
+                         static_cast<int>(gone_size)}) {
     if (size != 0 && size != batch.id_size()) return false;
   }
   return true;
@@ -80,7 +93,8 @@ Gpus ReadGpus(const v1::GpuMix& mix, Interned<std::string>& models) {
 
 void SettleEnd(Row& row) {
   if (!row.ended() && IsFinal(row.state())) {
-    const int64_t end = row.ran() ? int64_t{row.start} + std::max(row.elapsed_seconds, 0) : row.submit;
+    const int64_t end =
+        row.ran() ? int64_t{row.start} + std::max(row.elapsed_seconds, 0) : row.submit;
     row.end = std::min<int64_t>(end, std::numeric_limits<uint32_t>::max());
   }
   if (row.ended()) row.end = std::max(row.end, row.start);
@@ -89,7 +103,8 @@ void SettleEnd(Row& row) {
 }  // namespace
 
 absl::Status BatchReader::AddFresh(const v1::JobBatch& batch, uint64_t secret) {
-  for (const uint64_t hash : batch.new_people()) people_.push_back(table_.people.Add({hash, secret}));
+  for (const uint64_t hash : batch.new_people())
+    people_.push_back(table_.people.Add({hash, secret}));
   nobody_ = table_.people.Add({0, secret});
   AddNames(batch);
   return AddRows(batch, {}, true);
@@ -101,19 +116,22 @@ absl::Status BatchReader::AddStored(const v1::StoredRows& stored) {
     return Failure("a batch of jobs has people without a secret");
   }
   for (int index = 0; index < batch.new_people_size(); ++index) {
-    people_.push_back(table_.people.Add({batch.new_people(index), stored.secret_fingerprints(index)}));
+    people_.push_back(
+        table_.people.Add({batch.new_people(index), stored.secret_fingerprints(index)}));
   }
   AddNames(batch);
   return AddRows(batch, stored.gone_at(), false);
 }
 
 void BatchReader::AddNames(const v1::JobBatch& batch) {
-  for (const std::string& name : batch.new_accounts()) accounts_.push_back(table_.accounts.Add(name));
+  for (const std::string& name : batch.new_accounts())
+    accounts_.push_back(table_.accounts.Add(name));
   for (const std::string& name : batch.new_partitions()) {
     partitions_.push_back(table_.partitions.Add(name));
   }
   for (const std::string& name : batch.new_qos()) qos_.push_back(table_.qos.Add(name));
-  for (const std::string& name : batch.new_clusters()) clusters_.push_back(table_.clusters.Add(name));
+  for (const std::string& name : batch.new_clusters())
+    clusters_.push_back(table_.clusters.Add(name));
   for (const v1::GpuMix& mix : batch.new_gpu_mixes()) {
     gpu_mixes_.push_back(table_.gpu_mixes.Add(ReadGpus(mix, table_.models)));
   }

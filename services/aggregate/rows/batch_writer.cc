@@ -77,7 +77,8 @@ JobNames NamesOf(const RowTable& table) {
     GpuMix& mix = names.gpu_mixes.emplace_back();
     for (const auto& [model, count] : table.gpu_mixes[number]) {
       mix.total += count;
-      if (table.models[model] != kUnspecifiedModel) mix.typed.push_back({table.models[model], count});
+      if (table.models[model] != kUnspecifiedModel)
+        mix.typed.push_back({table.models[model], count});
     }
   }
   return names;
@@ -154,7 +155,8 @@ absl::Status VisitRows(const RowTable& table, JobSink& sink) {
   std::vector<uint32_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
-    return std::pair(rows[a].submitted(), rows[a].id()) < std::pair(rows[b].submitted(), rows[b].id());
+    return std::pair(rows[a].submitted(), rows[a].id()) <
+           std::pair(rows[b].submitted(), rows[b].id());
   });
   const JobNames names = NamesOf(table);
   for (const uint32_t index : order) {

@@ -102,7 +102,8 @@ class Joiner {
       const Row*& best = form.fresh ? fresh : stored;
       if (best == nullptr || IsEarlierForm(*best, form)) best = &form;
     }
-    const Row latest = stored == nullptr ? *fresh : (fresh == nullptr ? *stored : Merge(*stored, *fresh));
+    const Row latest =
+        stored == nullptr ? *fresh : (fresh == nullptr ? *stored : Merge(*stored, *fresh));
     for (Row& form : forms) form.dropped = true;
     forms.front() = latest;
   }
@@ -160,10 +161,9 @@ class Joiner {
     const Person& one = table_.PersonOf(earlier);
     const Person& other = table_.PersonOf(later);
     // Hashes of different secrets cannot be compared, so the account stands in for the person.
-    const bool same_owner =
-        one.secret == other.secret
-            ? one.hash == other.hash
-            : table_.members[earlier.member].account == table_.members[later.member].account;
+    const bool same_owner = one.secret == other.secret ? one.hash == other.hash
+                                                       : table_.members[earlier.member].account ==
+                                                             table_.members[later.member].account;
     if (!same_owner) return false;
     if (earlier.ended()) return std::abs(later.submitted() - earlier.end) <= kSecondsPerDay;
     // A stale form, from a log that was written before the requeue.
@@ -177,7 +177,8 @@ class Joiner {
     for (Row* row = rows.begin(); row != live && row + 1 != live; ++row) {
       // Another person's row may lie between two of one job, but hardly more than a few.
       Row* const limit = row + std::min<ptrdiff_t>(live - row, 16);
-      Row* next = std::find_if(row + 1, limit, [&](const Row& later) { return Continues(*row, later); });
+      Row* next =
+          std::find_if(row + 1, limit, [&](const Row& later) { return Continues(*row, later); });
       if (next == limit) continue;
       std::rotate(row + 1, next, next + 1);
       row[1].joined = true;
@@ -188,8 +189,8 @@ class Joiner {
   void KeepConcerned() {
     const absl::Span<Row> rows = table_.rows.span();
     ForEachJob(rows, [&](const JobRows& job) {
-      if (const Row& last = job.last(); scope_.charging.IsRunaway(last) && last.fresh &&
-                                        last.start < scope_.window.end) {
+      if (const Row& last = job.last();
+          scope_.charging.IsRunaway(last) && last.fresh && last.start < scope_.window.end) {
         result_.runaways.emplace_back(last.start, last.id());
       }
       const auto concerns = [&](const Row& row) {

@@ -118,16 +118,16 @@ absl::Status Store::Load() {
     return absl::OkStatus();
   }));
   RETURN_IF_ERROR(database_.Query("SELECT * FROM days", {}, [&](const SqlRow& row) {
-    days_.emplace_hint(
-        days_.end(), row.Integer(0),
-        DayEntry{.revision = row.Integer(1),
-                 .adopted = row.Integer(2) != 0,
-                 .whole = row.Integer(3) != 0,
-                 .sealed = row.Integer(4) != 0,
-                 .busy = row.Integer(5) != 0,
-                 .secret = static_cast<uint64_t>(row.Integer(6)),
-                 .gpu_seconds = row.Integer(7),
-                 .sreport_allocated = row.IsNull(8) ? std::nullopt : std::optional(row.Integer(8))});
+    days_.emplace_hint(days_.end(), row.Integer(0),
+                       DayEntry{.revision = row.Integer(1),
+                                .adopted = row.Integer(2) != 0,
+                                .whole = row.Integer(3) != 0,
+                                .sealed = row.Integer(4) != 0,
+                                .busy = row.Integer(5) != 0,
+                                .secret = static_cast<uint64_t>(row.Integer(6)),
+                                .gpu_seconds = row.Integer(7),
+                                .sreport_allocated =
+                                    row.IsNull(8) ? std::nullopt : std::optional(row.Integer(8))});
     return absl::OkStatus();
   }));
   if (!facts_.state_id.empty()) return absl::OkStatus();

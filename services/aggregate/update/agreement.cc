@@ -24,10 +24,11 @@ std::optional<Disagreement> FindDisagreement(const Facts& facts, const Calendar&
         "set it back, or carry the published days into fresh state with `daybook adopt`", true};
   }
   if (calendar.DateOf(now) < calendar.DateOf(facts.last_now)) {
-    return Disagreement{"clock",
-                        absl::StrCat("the clock has gone back: it is ", calendar.Format(now),
-                                     ", but an earlier run was at ", calendar.Format(facts.last_now)),
-                        "correct the clock or --now; to collect past days, use --since and --until"};
+    return Disagreement{
+        "clock",
+        absl::StrCat("the clock has gone back: it is ", calendar.Format(now),
+                     ", but an earlier run was at ", calendar.Format(facts.last_now)),
+        "correct the clock or --now; to collect past days, use --since and --until"};
   }
   if (ingest != nullptr && facts.secret != 0 && facts.secret != ingest->secret_fingerprint() &&
       !accept_new_secret) {

@@ -12,7 +12,8 @@ namespace daybook::aggregate {
 namespace {
 
 void AddFinding(v1::CheckStateResponse& response, v1::Finding::Level level,
-                const std::string& subject, absl::string_view detail, absl::string_view remedy = "") {
+                const std::string& subject, absl::string_view detail,
+                absl::string_view remedy = "") {
   v1::Finding& finding = *response.add_findings();
   finding.set_level(level);
   finding.set_subject(subject);

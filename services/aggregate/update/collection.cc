@@ -44,8 +44,9 @@ absl::StatusOr<v1::Snapshot> Collection::Run(v1::Mode mode) {
   snapshot_.set_mode(mode);
   RETURN_IF_ERROR(mode == v1::MODE_LIVE ? CollectLive() : CollectDump());
   if (window_.empty()) {
-    reporter_.Warn(absl::StrCat("no day to write: none of the window or the log lies before today, ",
-                                FormatDate(DateOfNumber(settings_.today))));
+    reporter_.Warn(
+        absl::StrCat("no day to write: none of the window or the log lies before today, ",
+                     FormatDate(DateOfNumber(settings_.today))));
   }
   WarnOfDifferences(store_.days(), window_, reporter_);
   WarnOfOddities(oddities_, settings_, reporter_);
@@ -53,7 +54,8 @@ absl::StatusOr<v1::Snapshot> Collection::Run(v1::Mode mode) {
   SetWindow(window_, *snapshot_.mutable_window());
   for (int32_t date = window_.since; date < window_.until; ++date) {
     const auto found = store_.days().find(date);
-    if (found == store_.days().end() || found->second.adopted || oddities_.days_left.contains(date)) {
+    if (found == store_.days().end() || found->second.adopted ||
+        oddities_.days_left.contains(date)) {
       continue;
     }
     const DayEntry& entry = found->second;
@@ -76,8 +78,9 @@ absl::Status Collection::CollectDump() {
   const bool has_gpu_runs = HasGpuRuns(answer.table);
   RETURN_IF_ERROR(Commit(answer, coverage));
   if (!has_gpu_runs) {
-    reporter_.Warn("the dump has no GPU jobs. If the cluster has GPUs, add gres/gpu to "
-                   "AccountingStorageTRES in slurm.conf, and AllocTRES to the dump");
+    reporter_.Warn(
+        "the dump has no GPU jobs. If the cluster has GPUs, add gres/gpu to "
+        "AccountingStorageTRES in slurm.conf, and AllocTRES to the dump");
   }
   return absl::OkStatus();
 }

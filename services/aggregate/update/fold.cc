@@ -19,8 +19,8 @@ constexpr int32_t kMarginDays = 2;
 
 // The time in which stored rows could be forms of the answer's, or parts of the same jobs.
 Interval TimeAround(const Extent& extent, Interval window, Instant now) {
-  const Instant last = std::max({window.end, extent.last_submit, extent.last_end,
-                                 extent.has_open_run ? now : Instant{0}});
+  const Instant last = std::max(
+      {window.end, extent.last_submit, extent.last_end, extent.has_open_run ? now : Instant{0}});
   return {std::min(window.begin, extent.first_submit) - kMarginDays * kSecondsPerDay,
           last + kMarginDays * kSecondsPerDay};
 }
@@ -31,8 +31,8 @@ DayRange DaysAround(const RowTable& table, DayRange window, const DayIndex& days
   Instant first = settings.charging.now;
   for (const Row& row : table.rows.span()) first = std::min({first, row.submitted(), row.anchor()});
   DayRange range{std::min(window.since, settings.DateOf(first)), settings.today + 1};
-  const auto unsealed = std::find_if(days.begin(), days.end(),
-                                     [](const auto& day) { return !day.second.sealed; });
+  const auto unsealed =
+      std::find_if(days.begin(), days.end(), [](const auto& day) { return !day.second.sealed; });
   if (unsealed != days.end()) range.since = std::min(range.since, unsealed->first);
   return {range.since - kMarginDays, range.until + kMarginDays};
 }
@@ -114,7 +114,8 @@ class Folding {
       const DayEntry* entry = EntryOf(date);
       if (entry != nullptr && entry->adopted) continue;
       const bool asked = coverage_.window.Holds(date);
-      const bool possible = entry != nullptr ? !entry->sealed : asked && !of_other_secret_.Has(date);
+      const bool possible =
+          entry != nullptr ? !entry->sealed : asked && !of_other_secret_.Has(date);
       if (possible || coverage_.whole.Holds(date)) {
         wanted.Mark(date);
       } else if (asked) {
@@ -180,8 +181,9 @@ absl::Status Fold(Answer& answer, const Coverage& coverage, const Settings& sett
                         .whole = settings.TimeOf(coverage.whole),
                         .charging = settings.charging,
                         .keep_waiting = settings.history_days > 0};
-  RETURN_IF_ERROR(store.TakeRows(
-      settings.today, TimeAround(answer.extent, scope.window, settings.charging.now), answer.table));
+  RETURN_IF_ERROR(store.TakeRows(settings.today,
+                                 TimeAround(answer.extent, scope.window, settings.charging.now),
+                                 answer.table));
   const JoinResult joined = JoinRows(answer.table, scope);
   oddities.runaways.insert(joined.runaways.begin(), joined.runaways.end());
   return Folding(answer, coverage, settings, store, oddities).Run(joined, readings, reporter);

@@ -103,7 +103,8 @@ absl::Status Retention::Keep(Store& store) const {
     for (const Row& row : job.rows()) {
       Interval& time = kept.label.time;
       time.begin = std::min({time.begin, row.submitted(), row.anchor()});
-      time.end = std::max({time.end, row.submitted(), row.ended() ? row.end : settings_.charging.now});
+      time.end =
+          std::max({time.end, row.submitted(), row.ended() ? row.end : settings_.charging.now});
       kept.indices.push_back(&row - rows.data());
     }
   });

@@ -13,8 +13,9 @@ class Source {
  public:
   virtual ~Source() = default;
   virtual absl::StatusOr<v1::DescribeResponse> Describe() = 0;
-  virtual absl::Status ReadJobs(const v1::ReadJobsRequest& request,
-                                absl::FunctionRef<absl::Status(const v1::ReadJobsResponse&)> take) = 0;
+  virtual absl::Status ReadJobs(
+      const v1::ReadJobsRequest& request,
+      absl::FunctionRef<absl::Status(const v1::ReadJobsResponse&)> take) = 0;
   // With the parts merged.
   virtual absl::StatusOr<v1::Readings> ReadSources(const v1::ReadSourcesRequest& request) = 0;
   virtual absl::StatusOr<v1::CheckSourcesResponse> CheckSources(int64_t now) = 0;

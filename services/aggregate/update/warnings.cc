@@ -25,7 +25,9 @@ std::string DaysText(const std::set<int32_t>& dates) {
                       DateText(*dates.begin()), " to ", DateText(*dates.rbegin()));
 }
 
-int64_t Gap(const DayEntry& entry) { return entry.gpu_seconds - entry.sreport_allocated.value_or(0); }
+int64_t Gap(const DayEntry& entry) {
+  return entry.gpu_seconds - entry.sreport_allocated.value_or(0);
+}
 
 void WarnOfGap(const DayIndex& days, const std::set<int32_t>& dates, absl::string_view side,
                absl::string_view causes, Reporter& reporter) {
@@ -34,11 +36,10 @@ void WarnOfGap(const DayIndex& days, const std::set<int32_t>& dates, absl::strin
     return std::abs(Gap(days.at(a))) < std::abs(Gap(days.at(b)));
   });
   const DayEntry& entry = days.at(worst);
-  reporter.Warn(absl::StrCat("allocated GPU-hours are more than 1% ", side, " sreport's on ",
-                             DaysText(dates), " (", HoursText(entry.gpu_seconds), " against ",
-                             HoursText(entry.sreport_allocated.value_or(0)),
-                             dates.size() > 1 ? absl::StrCat(" on ", DateText(worst)) : "",
-                             "). Likely causes: ", causes));
+  reporter.Warn(absl::StrCat(
+      "allocated GPU-hours are more than 1% ", side, " sreport's on ", DaysText(dates), " (",
+      HoursText(entry.gpu_seconds), " against ", HoursText(entry.sreport_allocated.value_or(0)),
+      dates.size() > 1 ? absl::StrCat(" on ", DateText(worst)) : "", "). Likely causes: ", causes));
 }
 
 void WarnOfRunaways(const Oddities& oddities, const Settings& settings, Reporter& reporter) {
@@ -62,7 +63,8 @@ void WarnOfDifferences(const DayIndex& days, DayRange window, Reporter& reporter
   std::set<int32_t> empty;
   for (auto day = days.lower_bound(window.since); day != days.lower_bound(window.until); ++day) {
     const DayEntry& entry = day->second;
-    if (!entry.sreport_allocated || std::abs(Gap(entry)) <= *entry.sreport_allocated / 100) continue;
+    if (!entry.sreport_allocated || std::abs(Gap(entry)) <= *entry.sreport_allocated / 100)
+      continue;
     (Gap(entry) > 0 ? above : (entry.busy ? below : empty)).insert(day->first);
   }
   WarnOfGap(days, above, "above",

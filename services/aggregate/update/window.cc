@@ -24,7 +24,8 @@ int32_t FirstMissedDay(const Store& store) {
 }  // namespace
 
 absl::Status CheckDates(const v1::CollectOptions& options) {
-  if ((options.has_since() && options.since() < 1) || (options.has_until() && options.until() < 1)) {
+  if ((options.has_since() && options.since() < 1) ||
+      (options.has_until() && options.until() < 1)) {
     return UsageError("--since and --until must be after 1970-01-01");
   }
   if (options.now() < kSecondsPerDay || options.now() >= Extent::kLate) {
@@ -38,7 +39,8 @@ absl::Status CheckDates(const v1::CollectOptions& options) {
   return absl::OkStatus();
 }
 
-DayRange LiveWindow(const v1::CollectOptions& options, const Settings& settings, const Store& store) {
+DayRange LiveWindow(const v1::CollectOptions& options, const Settings& settings,
+                    const Store& store) {
   const int32_t until = std::min(options.has_until() ? options.until() : kNever, settings.today);
   const int32_t trailing = until - std::max(settings.resettle_days, 1);
   const int32_t since =

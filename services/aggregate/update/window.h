@@ -20,7 +20,8 @@ struct Coverage {
 absl::Status CheckDates(const v1::CollectOptions& options);
 
 // Without dates: the last `resettle_days` days, and all that were missed before them.
-DayRange LiveWindow(const v1::CollectOptions& options, const Settings& settings, const Store& store);
+DayRange LiveWindow(const v1::CollectOptions& options, const Settings& settings,
+                    const Store& store);
 
 // Without dates: from the first run's start to the last end, or to yesterday if a run has none.
 absl::StatusOr<Coverage> DumpCoverage(const v1::CollectOptions& options, const Settings& settings,

@@ -1,0 +1,1 @@
+daybook_program(daybook-aggregate aggregate_update rpc rpc_aggregate rpc_ingest)

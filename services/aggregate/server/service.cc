@@ -1,0 +1,42 @@
+#include "services/aggregate/server/service.h"
+
+#include "common/rpc/client.h"
+#include "common/rpc/events.h"
+#include "services/aggregate/update/update.h"
+
+namespace daybook::aggregate {
+
+grpc::Status AggregateService::Update(grpc::ServerContext* context,
+                                      const v1::UpdateRequest* request,
+                                      grpc::ServerWriter<v1::UpdateResponse>* writer) {
+  StreamReporter<v1::UpdateResponse> reporter(*context, *writer);
+  IngestClient ingest(ingest_, *context, reporter);
+  v1::UpdateResponse response;
+  absl::StatusOr<v1::Snapshot> snapshot =
+      aggregate::Update(config_, state_, *request, ingest, reporter, [&](v1::Day& day) {
+        response.mutable_day()->Swap(&day);
+        return reporter.Send(response);
+      });
+  if (!snapshot.ok()) return ToRpc(snapshot.status());
+  *response.mutable_snapshot() = *std::move(snapshot);
+  return ToRpc(reporter.Send(response));
+}
+
+grpc::Status AggregateService::Restart(grpc::ServerContext*, const v1::RestartRequest* request,
+                                       v1::RestartResponse* response) {
+  absl::StatusOr<v1::RestartResponse> result = aggregate::Restart(state_, *request);
+  if (result.ok()) *response = *std::move(result);
+  return ToRpc(result.status());
+}
+
+grpc::Status AggregateService::CheckState(grpc::ServerContext* context,
+                                          const v1::CheckStateRequest* request,
+                                          v1::CheckStateResponse* response) {
+  // None of the calls that a check makes has events.
+  RecordingReporter unused;
+  IngestClient ingest(ingest_, *context, unused);
+  *response = aggregate::CheckState(config_, state_, request->now(), ingest);
+  return grpc::Status::OK;
+}
+
+}  // namespace daybook::aggregate
