@@ -22,6 +22,7 @@ absl::string_view LogFormatName(LogFormat format);
 // None for "" and "auto". A UsageError lists the known names.
 absl::StatusOr<std::optional<LogFormat>> ParseLogFormat(absl::string_view name);
 
+class LineReader;
 class SwfObserver;
 
 struct LogOptions {
@@ -59,12 +60,16 @@ struct LogSummary {
   bool has_gpus = false;
   bool has_queues = false;
   bool has_time_limits = false;
+  // Whether a run's duration is stated apart from its start and end, and not worked out from them.
+  bool has_own_durations = true;
 
   // The zone that was given, or else the one that the log names, or else UTC.
   Calendar calendar;
   // The size of the machine, where the log states it.
   std::optional<int64_t> machine_cpus;
   std::optional<int64_t> machine_nodes;
+  // How a CSV file was read, in the form of --columns.
+  std::string columns;
   // What the log holds and a Job does not, such as "required properties".
   std::vector<std::string> unread;
 };
@@ -75,5 +80,7 @@ struct LogSummary {
 // A bad row is a Failure that names the file and the line, unless `skip_bad_rows` is set.
 absl::StatusOr<LogSummary> ReadLog(const std::string& path, const LogOptions& options,
                                    JobSink& sink, Reporter& reporter);
+absl::StatusOr<LogSummary> ReadLog(LineReader& lines, const LogOptions& options, JobSink& sink,
+                                   Reporter& reporter);
 
 }  // namespace daybook::ingest

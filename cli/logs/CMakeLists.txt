@@ -1,0 +1,1 @@
+daybook_library(cli_logs flags ingest_logs)

@@ -1,0 +1,1 @@
+daybook_library(ingest_logs ingest_slurm ingest_text)
