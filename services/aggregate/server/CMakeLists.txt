@@ -1,1 +1,1 @@
-daybook_program(daybook-aggregate aggregate_update rpc rpc_aggregate rpc_ingest)
+daybook_program(daybook-aggregate aggregate_update rpc tls rpc_aggregate rpc_ingest rpc_summary)

@@ -5,12 +5,15 @@
 #include "common/base/status.h"
 #include "common/rpc/client.h"
 #include "common/rpc/events.h"
+#include "common/tls/tls.h"
 
 namespace daybook::aggregate {
 namespace {
 
 constexpr absl::string_view kIngest = "daybook-ingest";
-constexpr std::chrono::seconds kDescribePatience(30);
+// In a pod, ingest may still be starting.
+constexpr std::chrono::seconds kStartPatience(30);
+constexpr std::chrono::seconds kRemotePatience(5);
 
 }  // namespace
 
@@ -19,22 +22,19 @@ IngestClient::IngestClient(const IngestLink& link, const grpc::ServerContext& ca
     : link_(link), stub_(link.channel), call_(call), reporter_(reporter) {}
 
 absl::StatusOr<v1::DescribeResponse> IngestClient::Describe() {
+  if (!link_.remote_address.empty()) {
+    RETURN_IF_ERROR(CheckTlsLink(link_.channel, link_.remote_address, kRemotePatience));
+  }
   const auto context = grpc::ClientContext::FromServerContext(call_);
-  context->set_deadline(std::chrono::system_clock::now() + kDescribePatience);
-  // An ingest beside us may still be starting. A remote one that refuses us will go on doing so.
-  context->set_wait_for_ready(link_.remote_address.empty());
+  context->set_deadline(std::chrono::system_clock::now() + kStartPatience);
+  context->set_wait_for_ready(true);
   v1::DescribeResponse response;
   const grpc::Status status = stub_.Describe(context.get(), {}, &response);
-  if (status.ok()) return response;
-  if (status.error_code() != grpc::UNAVAILABLE && status.error_code() != grpc::DEADLINE_EXCEEDED) {
-    return FromRpc(status, kIngest);
-  }
-  if (link_.remote_address.empty()) {
+  if (status.error_code() == grpc::DEADLINE_EXCEEDED) {
     return absl::UnavailableError("daybook-ingest does not answer; check that it is running");
   }
-  return Failure("cannot reach daybook-ingest at ", link_.remote_address,
-                 "; check that it listens there, that its certificate names that host, and that "
-                 "each side's certificate is valid and from the authority that the other trusts");
+  RETURN_IF_ERROR(FromRpc(status, kIngest));
+  return response;
 }
 
 absl::Status IngestClient::ReadJobs(

@@ -33,8 +33,7 @@ std::optional<Disagreement> FindDisagreement(const Facts& facts, const Calendar&
   if (ingest != nullptr && facts.secret != 0 && facts.secret != ingest->secret_fingerprint() &&
       !accept_new_secret) {
     return Disagreement{
-        "user-name secret",
-        "the user-name secret is not the one that the stored days were made with",
+        "user secret", "the user-name secret is not the one that the stored days were made with",
         "restore the old secret, or run once with --accept-new-secret, after which people cannot "
         "be matched with those of earlier days"};
   }

@@ -5,6 +5,7 @@
 
 #include "common/base/status.h"
 #include "common/crypto/digest.h"
+#include "services/aggregate/prediction/nightly.h"
 #include "services/aggregate/update/agreement.h"
 #include "services/aggregate/update/collection.h"
 
@@ -59,6 +60,11 @@ absl::StatusOr<v1::Snapshot> Update(const Config& config, const Path& state,
   snapshot.set_state_id(facts.state_id);
   snapshot.set_revision(facts.revision);
   ListSecretChanges(store.days(), snapshot);
+  if (config.prediction.enabled && !store.days().empty()) {
+    const Instant until = config.calendar.Start(DateOfNumber(store.days().rbegin()->first + 1));
+    *snapshot.mutable_prediction() = prediction::TrainNightly(
+        config, until, [&](JobSink& sink) { return store.VisitJobs(sink); }, reporter);
+  }
   return snapshot;
 }
 
