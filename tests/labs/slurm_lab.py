@@ -49,6 +49,11 @@ class SlurmLab:
             file.write_text(text)
         self.script("load", *files)
 
+    def sql(self, statement):
+        """For what `load` cannot store. Jobs are in lab_job_table."""
+        return self.run("inside", "mariadb", "--no-defaults", f"--socket={self.folder}/db/sock",
+                        "-uroot", "--batch", "--skip-column-names", "acct", "-e", statement)
+
     def connect(self, cluster):
         """Points a support.cluster.Cluster at the lab. SLURM_LAB_USER in a run's environment
         makes it ask as that user."""

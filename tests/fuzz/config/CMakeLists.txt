@@ -1,0 +1,1 @@
+daybook_fuzzer(fuzz_config config)

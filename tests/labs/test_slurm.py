@@ -1,0 +1,210 @@
+"""Live runs against a real slurmdbd: the figures equal sreport's, and its silent faults are seen."""
+import json
+import re
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+import yaml
+
+from labs.slurm_lab import ZONE, slurm  # noqa: F401
+from support.cluster import published_text
+from support.program import daybook, git
+
+PEOPLE = ("alice", "bob", "carol")
+HOUR = 3600
+
+
+def midnight(day):
+    return int(datetime.combine(day, time(), ZoneInfo(ZONE)).timestamp())
+
+
+def last_clock_change():
+    day = date.today() - timedelta(days=10)
+    while midnight(day + timedelta(days=1)) - midnight(day) == 24 * HOUR:
+        day -= timedelta(days=1)
+    return day
+
+
+CHANGE = last_clock_change()
+DAYS = [CHANGE + timedelta(days=offset) for offset in range(-4, 4)]
+NOW = f"{DAYS[-1] + timedelta(days=1)}T03:00:00"
+
+
+def at(day, hours):
+    return midnight(DAYS[day]) + int(hours * HOUR)
+
+
+def row(job, user, state, submit, start, end, gpus="gres/gpu:a100=2,gres/gpu=2", paused=0):
+    ran = start != "None" and start != "Unknown"
+    elapsed = end - start - paused if ran and end != "Unknown" else 0
+    return (f"{job}|{user}|physics|general|normal|{state}|{submit}|{start}|{end}|{elapsed}|"
+            f"{f'cpu=4,{gpus},node=1' if ran else ''}|1|4|0:0\n")
+
+
+HISTORY = [
+    row(1, "alice", "COMPLETED", at(0, 11), at(0, 12), at(1, 18)),
+    row(2, "bob", "PREEMPTED", at(1, 1), at(1, 1), at(1, 5)),
+    row(2, "bob", "COMPLETED", at(1, 5), at(2, 6), at(2, 7)),
+    row(3, "carol", "COMPLETED", at(2, 1), at(2, 1), at(2, 4), paused=HOUR),
+    row(4, "carol", "CANCELLED by 70004", at(2, 3), "None", at(2, 4)),
+    row(5, "bob", "PENDING", at(2, 3), "Unknown", "Unknown"),
+    row(6, "alice", "FAILED", at(3, 23), at(3, 23), at(4, 0)),
+    row(7, "alice", "COMPLETED", at(4, 1), at(4, 1.5), at(4, 2.25)),
+    row(8, "bob", "TIMEOUT", at(3, 20), at(3, 22), at(5, 2)),
+    row(9, "carol", "RUNNING", at(5, 8), at(5, 9), "Unknown", gpus="gres/gpu:h100=1,gres/gpu=1"),
+    row(10, "bob", "COMPLETED", at(6, 1), at(6, 1), at(6, 3), gpus="gres/gpu=3"),
+]
+
+
+def run_real_jobs(lab):
+    """Has Slurm itself requeue, suspend and cancel jobs, and moves them to the last of DAYS, with
+    each second stretched to two minutes."""
+    requeued = lab.submit("--gres=gpu:h100:2")
+    suspended = lab.submit("--gres=gpu:a100:3", user="bob")
+    too_large = lab.submit("--gres=gpu:h100:8", user="carol")
+    lab.await_state(suspended, "RUNNING")
+    lab.await_state(too_large, "PENDING")
+    lab.run("scancel", too_large)
+    lab.run("scontrol", "suspend", suspended)
+    lab.run("scontrol", "requeue", requeued)
+    lab.await_output("PENDING", "squeue", "-h", "-j", requeued, "-o", "%T")
+    lab.run("scontrol", "update", f"job={requeued}", "starttime=now")
+    lab.await_output("REQUEUED\nRUNNING", "sacct", "-nPXD", "-j", requeued, "-o", "State")
+    lab.run("scontrol", "resume", suspended)
+    lab.run("scancel", requeued, suspended)
+    for job in (requeued, suspended):
+        lab.await_state(job, "CANCELLED")
+    began = int(lab.sql("select min(time_submit) from lab_job_table"))
+    moves = [f"time_{name} = if(time_{name}, {at(7, 1)} + (time_{name} - {began}) * 120, 0)"
+             for name in ("submit", "eligible", "start", "end")]
+    lab.sql(f"update lab_job_table set {', '.join(moves)}, time_suspended = time_suspended * 120;"
+            "delete from lab_suspend_table")
+
+
+@pytest.fixture(scope="module")
+def history(slurm):  # noqa: F811
+    run_real_jobs(slurm)
+    slurm.load("".join(HISTORY),
+               f"down|gpu01|{at(3, 20)}|{at(4, 6)}|cpu=32,gres/gpu=4,gres/gpu:a100=4\n")
+    slurm.sql("update lab_job_table set nodelist = 'gpu[01-02]' where id_job = 10")
+    return slurm
+
+
+@pytest.fixture
+def lab(history, cluster):
+    history.connect(cluster)
+    return history
+
+
+def collect(cluster, user="", days=DAYS, **options):
+    return cluster.run("--since", days[0], "--until", days[-1] + timedelta(days=1), now=NOW,
+                       env={"SLURM_LAB_USER": user, **options.pop("env", {})}, **options)
+
+
+def doctor(cluster, user=""):
+    """Each finding, by its subject."""
+    result = daybook("doctor", "--config", cluster.config, "--json", expect=None,
+                     env={"SLURM_LAB_USER": user})
+    report = json.loads(result.stdout)
+    assert result.returncode == (1 if report["faults"] else 0)
+    assert not any(person in result.stdout for person in PEOPLE)
+    assert all(each["remedy"] for each in report["findings"] if each["level"] in ("warning", "fault"))
+    return {each["subject"]: each for each in report["findings"]}
+
+
+def assert_equal_to_sreport(lab, cluster):
+    days = cluster.periods()
+    for day in DAYS:
+        hours = days[str(day)]["gpu_hours"]
+        expected = [seconds / HOUR for seconds in lab.usage(day, day + timedelta(days=1))]
+        ours = [hours["allocated"], hours["down"], hours["reported"]]
+        assert ours == pytest.approx(expected, abs=0.0051), day
+        assert days[str(day)]["reconciliation"]["difference"] == 0, day
+
+
+def test_every_day_equals_sreport_whatever_the_callers_environment(lab, cluster):
+    result = collect(cluster, env={"TZ": "Asia/Tokyo", "SLURM_TIME_FORMAT": "relative",
+                                   "SACCT_FORMAT": "JobName", "SINFO_PARTITION": "short"})
+    assert_equal_to_sreport(lab, cluster)
+    days = [cluster.periods()[str(day)] for day in DAYS]
+    assert days[4]["gpu_hours"]["reported"] in (16 * 23, 16 * 25)
+    assert [day["gpu_hours"]["down"] for day in days[3:5]] == [16, 24]
+    assert days[2]["jobs"]["by_size"] == {"2-4": 1, "not_started": 1}
+    assert days[5]["jobs"]["by_state"] == {"RUNNING": 1}
+    assert days[6]["gpu_hours_by_model"] == {"a100": 6, "h100": 24}
+    assert days[7]["jobs"]["by_state"] == {"CANCELLED": 3}
+    assert days[7]["gpu_hours"]["allocated"] > 24
+    inventory = cluster.read("data/inventory.json")
+    assert (inventory["nodes_total"], inventory["gpus_total"]) == (3, 16)
+
+    kept = [file.read_bytes() for file in cluster.state.rglob("*") if file.is_file()]
+    told = result.stdout + result.stderr + published_text(cluster.repo)
+    for person in ("alice", "carol"):
+        assert person not in told
+        assert not any(person.encode() in content for content in kept)
+
+
+def test_day_that_is_not_rolled_up_is_not_taken_for_a_whole_one(lab, cluster):
+    today = datetime.now(ZoneInfo(ZONE)).date()
+    result = cluster.run("--since", today, now=f"{today + timedelta(days=1)}T03:00:00")
+    if datetime.now(ZoneInfo(ZONE)).date() != today:
+        pytest.skip("the day ended meanwhile")
+    assert "sreport has no" in result.stderr
+    day = cluster.periods()[str(today)]
+    assert not day["utilization"]["from_sreport"]
+    assert day["gpu_hours"]["reported"] >= 16 * 23
+
+
+def test_private_data_stops_a_run_and_a_short_query_range_does_not(lab, cluster):
+    with lab.edited("slurmdbd", lambda text: text + "PrivateData=jobs\n"):
+        assert "PrivateData" in collect(cluster, "bob", expect=1).stderr
+        assert not cluster.periods()
+        assert doctor(cluster, "bob")["PrivateData"]["level"] == "fault"
+        lab.run("sacctmgr", "-i", "modify", "user", "carol", "set", "AdminLevel=Operator")
+        collect(cluster, "carol", DAYS[:1])
+        assert cluster.periods()[str(DAYS[0])]["gpu_hours"]["allocated"] == 24
+
+    with lab.edited("slurmdbd", lambda text: text + "MaxQueryTimeRange=3-0\n"):
+        collect(cluster, "bob")
+        assert_equal_to_sreport(lab, cluster)
+        assert "backfill_chunk_days to 2" in doctor(cluster, "bob")["MaxQueryTimeRange"]["remedy"]
+
+
+def test_stopped_slurmdbd_leaves_the_repository_as_it_was(lab, cluster):
+    collect(cluster, days=DAYS[:1])
+    head = git(cluster.repo, "rev-parse", "HEAD")
+    with lab.stopped("slurmdbd"):
+        assert "slurmdbd runs" in collect(cluster, expect=1).stderr
+        assert doctor(cluster)["sacct"]["level"] == "fault"
+    assert git(cluster.repo, "rev-parse", "HEAD") == head
+
+
+def test_doctor_tells_a_runaway_from_a_running_job_and_sees_a_stale_timeline(lab, cluster):
+    cluster.configure("cluster", capacity_timeline=[{"effective": "2000-01-01", "gpus": {"a100": 16}}])
+    job = lab.submit()
+    lab.await_state(job, "RUNNING")
+    found = doctor(cluster)
+    lab.run("scancel", job)
+    assert "1 running job that the controller does not know" in found["runaway jobs"]["detail"]
+    assert "sinfo has {a100: 8, h100: 8}" in found["capacity timeline"]["detail"]
+    for subject in ("sacct", "sreport", "sinfo", "PrivateData", "MaxQueryTimeRange",
+                    "AccountingStorageTRES", "Slurm version"):
+        assert found[subject]["level"] == "ok", subject
+    assert lab.sql("select time_end from lab_job_table where id_job = 9").strip() == "0"
+
+
+def test_init_is_prefilled_from_slurm(lab, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(lab.folder / "bin"), prepend=":")
+    daybook("init", tmp_path / "new")
+    texts = {file.stem: file.read_text() for file in tmp_path.glob("new/*.yaml")}
+    assert yaml.safe_load(texts["cluster"])["capacity_timeline"][-1]["gpus"] == {"a100": 8, "h100": 8}
+    assert yaml.safe_load(texts["sources"])["cluster_name"] == "lab"
+    assert "physics" in texts["groups"]
+
+
+def test_gpus_that_accounting_stopped_tracking_are_not_published_as_zero(lab, cluster):
+    with lab.edited("slurmctld", lambda text: re.sub("AccountingStorageTRES=.*", "", text)):
+        assert "AccountingStorageTRES" in collect(cluster, expect=1).stderr
+        assert not cluster.periods()
+        assert doctor(cluster)["AccountingStorageTRES"]["level"] == "fault"
