@@ -120,7 +120,9 @@ inline absl::Status SacctReader::TakeRecord(Table& table, BadRows& bad_rows) {
   const Fields& fields = table.fields();
   const bool fits = table.fits();
   if (++rows_ == 1 && fits) usual_fields_ = fields.size();
-  const bool surplus = fields.size() > usual_fields_ && layout_.can_absorb_surplus();
+  // A whole row's worth of surplus is two rows run together.
+  const bool surplus = fields.size() > usual_fields_ && fields.size() < 2 * usual_fields_ - 1 &&
+                       layout_.can_absorb_surplus();
   Outcome outcome = Outcome::kBad;
   if (surplus) {
     outcome = parser_.Parse(fields, layout_.WithSurplus(fields.size() - usual_fields_), job_);

@@ -67,13 +67,15 @@ bool Table::Next() {
     const Fields::Outcome outcome = fields_.Split(line);
     if (outcome == Fields::Outcome::kTooMany) return true;
     if (fields_.blank()) continue;
-    if (fields_.size() < columns_) SplitAwkward(line, outcome);
+    // Text with bars comes straight from a scheduler, which quotes nothing.
+    const bool goes_on = outcome == Fields::Outcome::kOpenQuote && fields_.separator() != '|';
+    if (goes_on || fields_.size() < columns_) SplitAwkward(line, outcome);
     if (!IsHeader()) return true;
   }
   return false;
 }
 
-// Too few fields come of a quoted field that spans lines, or of quotes that were only text.
+// For a quoted field that spans lines, and for quotes that were only text.
 void Table::SplitAwkward(absl::string_view line, Fields::Outcome outcome) {
   fields_.SplitUnquoted(line);
   if (outcome == Fields::Outcome::kOk && fields_.size() == columns_) return;

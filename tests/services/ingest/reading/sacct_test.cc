@@ -115,6 +115,15 @@ TEST(Sacct, SeparatorsQuotesAndLineBreaksInAJobsNameShiftNothing) {
   }
 }
 
+TEST(Sacct, JobNameInTheLastColumnMaySpanLinesButSwallowsNoRow) {
+  const std::string header = With(kHeader, "ExitCode", "JobName");
+  EXPECT_THAT(Reading(With(header + With(kRow, "|0:0", "|\"two\nlines\"") + kRow, "|", ";")).rows,
+              ElementsAre(kRowAsRead, kRowAsRead));
+  EXPECT_THAT(Reading(header + With(kRow, "\n", "") + kRow).error, HasSubstr(":2: 27 fields"));
+  EXPECT_THAT(Reading(With(header + With(kRow, "|0:0", "|\"open") + kRow, "|", ";")).error,
+              HasSubstr(":2: 27 fields"));
+}
+
 TEST(Sacct, StartEqualToEndIsARunOnlyWithResources) {
   EXPECT_EQ(JobAt("1748869200|1748869300|1748869300|0", "CANCELLED by 5", "").start, kNoTime);
   EXPECT_EQ(JobAt("1748869200|1748869300|1748869300|0").start, 1748869300);
