@@ -92,7 +92,8 @@ def independent_sums(rows):
     """Jobs, and CPU- and GPU-hours by day, from rows of (start, end, elapsed seconds, CPUs, GPUs)."""
     cpu, gpu = Counter(), Counter()
     for start, end, elapsed, cpus, gpus in rows:
-        start, end = datetime.fromisoformat(start), datetime.fromisoformat(end)
+        start = datetime.fromisoformat(start)
+        end = start + timedelta(seconds=elapsed) if end == "Unknown" else datetime.fromisoformat(end)
         share = min(1, elapsed / max(1, (end - start).total_seconds()))
         while start < end:
             stop = min(end, start.replace(hour=0, minute=0, second=0) + timedelta(days=1))
@@ -118,7 +119,8 @@ def seconds(duration):
     return ((int(days or 0) * 24 + hours) * 60 + minutes) * 60 + rest
 
 
-@pytest.mark.parametrize("name, columns", [("xdmod_pozidriv", XDMOD_COLUMNS), ("slurm2sql", None)])
+@pytest.mark.parametrize("name, columns", [("xdmod_pozidriv", XDMOD_COLUMNS), ("slurm2sql", None)],
+                         ids=["xdmod", "slurm2sql"])
 def test_public_sacct_dump_equals_an_independent_sum(cluster, shared_data, name, columns):
     path = shared_data / f"{name}.sacct.gz"
     cluster.run("--from-dump", path, *(["--columns", columns] if columns else []))

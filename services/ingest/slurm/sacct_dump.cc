@@ -39,7 +39,8 @@ bool HasState(const Fields& fields) {
 
 // sacct's default output: columns padded with spaces, under a line of dashes or not.
 bool IsFixedWidth(LineReader& lines) {
-  for (const absl::string_view line : absl::StrSplit(lines.Head().substr(0, 4096), lines.line_end())) {
+  for (const absl::string_view line :
+       absl::StrSplit(lines.Head().substr(0, 4096), lines.line_end())) {
     if (line.find_first_of("|\t;\"") != absl::string_view::npos) continue;
     const std::vector<absl::string_view> words =
         absl::StrSplit(line, absl::ByAnyChar(" \r"), absl::SkipEmpty());
@@ -58,11 +59,12 @@ bool IsFixedWidth(LineReader& lines) {
 absl::Status ExplainUnknownFile(LineReader& lines) {
   if (const std::optional<FirstRecord> row = FindRecord(lines, HasState);
       row && row->separator != ',') {
-    return Failure(lines.name(), ":", row->lines_above + 1, ": ", row->width,
-                   " fields, expected 14; is there a \"|\" in a field? If the file has other columns "
-                   "than the usual ones, put sacct's header on its first line or name them with "
-                   "--columns. ",
-                   DumpAdvice());
+    return Failure(
+        lines.name(), ":", row->lines_above + 1, ": ", row->width,
+        " fields, expected 14; is there a \"|\" in a field? If the file has other columns "
+        "than the usual ones, put sacct's header on its first line or name them with "
+        "--columns. ",
+        DumpAdvice());
   }
   if (IsFixedWidth(lines)) {
     return Failure(lines.name(),
@@ -70,8 +72,10 @@ absl::Status ExplainUnknownFile(LineReader& lines) {
                    "--parsable2. ",
                    DumpAdvice());
   }
-  return Failure(lines.name(), ":1: neither a header nor a row of sacct is here or in the 99 lines "
-                 "that follow. ", DumpAdvice());
+  return Failure(lines.name(),
+                 ":1: neither a header nor a row of sacct is here or in the 99 lines "
+                 "that follow. ",
+                 DumpAdvice());
 }
 
 }  // namespace
@@ -79,8 +83,9 @@ absl::Status ExplainUnknownFile(LineReader& lines) {
 bool LooksLikeSacct(LineReader& lines) {
   const auto is_sacct = [](const Fields& fields) {
     return IsSacctHeader(fields) ||
-           (fields.separator() == '|' ? HasState(fields)
-                                      : IsUsualRow(fields) && IsStateWord(fields[kUsualStateField]));
+           (fields.separator() == '|'
+                ? HasState(fields)
+                : IsUsualRow(fields) && IsStateWord(fields[kUsualStateField]));
   };
   return FindRecord(lines, is_sacct) || IsFixedWidth(lines);
 }

@@ -4,7 +4,7 @@
 
 #include "common/base/files.h"
 #include "common/base/status.h"
-#include "services/ingest/slurm/sacct_dump.h"
+#include "services/ingest/logs/log.h"
 #include "services/ingest/stream/job_source.h"
 
 namespace daybook::ingest {
@@ -36,7 +36,7 @@ struct DumpFiles {
 
 class Dump : public JobSource {
  public:
-  Dump(DumpFiles files, SacctOptions options)
+  Dump(DumpFiles files, LogOptions options)
       : files_(std::move(files)), options_(std::move(options)) {
     std::error_code unknown;
     is_pipe_ = files_.jobs == "-" || !std::filesystem::is_regular_file(files_.jobs, unknown);
@@ -49,10 +49,10 @@ class Dump : public JobSource {
     if (is_pipe_ && was_read_.exchange(true)) {
       return Failure("a pipe can be read only once; save the dump to a file");
     }
-    SacctOptions options = options_;
+    LogOptions options = options_;
     options.skip_bad_rows = query.skip_bad_rows;
-    ASSIGN_OR_RETURN(LineReader lines, LineReader::Open(files_.jobs));
-    return ReadSacct(lines, options, sink, reporter);
+    ASSIGN_OR_RETURN(const LogSummary summary, ReadLog(files_.jobs, options, sink, reporter));
+    return RowCounts{summary.records, summary.bad_rows};
   }
 
   Sreport ReadUsage(const JobQuery&, Reporter& reporter) override {
@@ -74,7 +74,7 @@ class Dump : public JobSource {
 
  private:
   DumpFiles files_;
-  SacctOptions options_;
+  LogOptions options_;
   bool is_pipe_ = false;
   std::atomic<bool> was_read_ = false;
 };
@@ -95,7 +95,10 @@ absl::StatusOr<std::unique_ptr<JobSource>> DumpSource(const Config& config,
       return UsageError("--from-dump ", flags.path, ": the folder has no sacct.txt; name the file");
     }
   }
-  return std::make_unique<Dump>(std::move(files), SacctOptions{.calendar = config.calendar});
+  LogOptions options{
+      .columns = flags.columns, .calendar = config.calendar, .need_users_and_dates = true};
+  ASSIGN_OR_RETURN(options.format, ParseLogFormat(flags.format));
+  return std::make_unique<Dump>(std::move(files), std::move(options));
 }
 
 }  // namespace daybook::ingest
