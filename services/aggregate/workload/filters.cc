@@ -52,12 +52,6 @@ absl::Status CheckFilters(const JobTable& table, const StudyOptions& options) {
         "cannot filter by date: the log has no dates; an SWF log gets them from a line "
         "\"; UnixStartTime: SECONDS\" at its top");
   }
-  if (filters.since && filters.until && *filters.until <= *filters.since) {
-    return UsageError("--until is exclusive, and must be later than --since");
-  }
-  if (filters.within_limits && options.bin_limits.empty()) {
-    return UsageError("--within-limits needs --limits, with a time limit for each bin");
-  }
   RETURN_IF_ERROR(CheckKnown("queue", filters.queues, table.queues()));
   return CheckKnown("flag", filters.flags, table.flag_sets());
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
 
 #include <absl/container/flat_hash_map.h>
@@ -35,16 +36,9 @@ std::vector<int32_t> DefaultEdges(Survey::Range sizes) {
   return edges;
 }
 
-absl::StatusOr<std::vector<SizeBin>> MakeBins(const StudyOptions& options, Survey::Range sizes) {
-  if (!options.bin_limits.empty() && options.bin_limits.size() != options.bins.size()) {
-    return UsageError("--limits has ", options.bin_limits.size(), " values and --bins has ",
-                      options.bins.size(), "; give one time limit for each bin");
-  }
+std::vector<SizeBin> MakeBins(const StudyOptions& options, Survey::Range sizes) {
   std::vector<SizeBin> bins;
   for (const int32_t edge : options.bins.empty() ? DefaultEdges(sizes) : options.bins) {
-    if (edge < 0 || (!bins.empty() && edge <= bins.back().from)) {
-      return UsageError("--bins takes lower edges in ascending order, as in 1,126,313");
-    }
     if (!bins.empty()) bins.back().to = edge - 1;
     bins.push_back({edge});
     if (!options.bin_limits.empty()) {
@@ -68,6 +62,7 @@ double Slowdown(const LoggedJob& job) {
 void AddUsage(const LoggedJob& job, absl::Span<const LoggedJob> runs, SizeUnit unit, Usage& usage) {
   ++usage.jobs;
   usage.ran += job.ran();
+  usage.with_size += SizeOf(job, unit) >= 0;
   usage.with_wait += job.has_wait();
   if (job.limit_seconds > 0) {
     ++usage.with_request;
@@ -235,7 +230,28 @@ void MeasureTimes(const JobTable& table, const Survey& survey, Study& study) {
 
 }  // namespace
 
+absl::Status CheckStudyOptions(const StudyOptions& options) {
+  const std::vector<int32_t>& edges = options.bins;
+  if (std::adjacent_find(edges.begin(), edges.end(), std::greater_equal()) != edges.end() ||
+      (!edges.empty() && edges.front() < 0)) {
+    return UsageError("--bins takes lower edges in ascending order, as in 1,126,313");
+  }
+  if (!options.bin_limits.empty() && options.bin_limits.size() != options.bins.size()) {
+    return UsageError("--limits has ", options.bin_limits.size(), " values and --bins has ",
+                      options.bins.size(), "; give one time limit for each bin");
+  }
+  const StudyFilters& filters = options.filters;
+  if (filters.since && filters.until && *filters.until <= *filters.since) {
+    return UsageError("--until is exclusive, and must be later than --since");
+  }
+  if (filters.within_limits && options.bin_limits.empty()) {
+    return UsageError("--within-limits needs --limits, with a time limit for each bin");
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Study> StudyWorkload(JobTable& table, const StudyOptions& options) {
+  RETURN_IF_ERROR(CheckStudyOptions(options));
   const Survey survey = SurveyLog(table, options);
   Study study;
   study.has_dates = options.has_dates;
@@ -246,7 +262,7 @@ absl::StatusOr<Study> StudyWorkload(JobTable& table, const StudyOptions& options
   study.checks = survey.checks;
   study.sparse_ends = survey.sparse_ends;
   ASSIGN_OR_RETURN(study.unit, ChooseUnit(survey, options.unit));
-  ASSIGN_OR_RETURN(study.bins, MakeBins(options, survey.SizesIn(study.unit)));
+  study.bins = MakeBins(options, survey.SizesIn(study.unit));
   ASSIGN_OR_RETURN(study.filters, ApplyFilters(table, options, study.bins, study.unit));
   MeasureSizes(table, study);
   MeasureWaits(table, study);

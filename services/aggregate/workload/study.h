@@ -63,6 +63,7 @@ struct Usage {
   int64_t jobs = 0;
   int64_t ran = 0;
   int64_t with_request = 0;
+  int64_t with_size = 0;
   int64_t with_use = 0;
   int64_t with_wait = 0;
   int64_t requested_seconds = 0;
@@ -85,6 +86,7 @@ struct Usage {
 
   std::optional<double> RequestedHours() const;
   std::optional<double> UsedHours() const;
+  std::optional<double> UsedSizeHours() const;
   std::optional<double> MeanRequestedHours() const;
   // All that was used over all that was requested.
   std::optional<double> RequestUsedShare() const;
@@ -141,8 +143,8 @@ struct LogCheck {
   // Zero where the log lacks the fields.
   int64_t checked = 0;
   int64_t found = 0;
-  // How many of those found completed.
-  int64_t completed = 0;
+  // How many of those found completed, if the log has outcomes.
+  std::optional<int64_t> completed = 0;
 };
 
 // A log of finished jobs lacks those that crossed its edges. Only between `steady_from` and
@@ -161,6 +163,12 @@ struct FilterCount {
 
 // Monday first, then the local hour.
 using Arrivals = std::array<std::array<int64_t, 24>, 7>;
+
+struct ArrivalSums {
+  std::array<int64_t, 7> by_weekday{};
+  std::array<int64_t, 24> by_hour{};
+};
+ArrivalSums SumArrivals(const Arrivals& arrivals);
 
 struct Study {
   Calendar calendar;
@@ -196,6 +204,9 @@ struct Study {
   std::optional<Arrivals> arrivals;
   Load load;
 };
+
+// A UsageError for options that no log could serve.
+absl::Status CheckStudyOptions(const StudyOptions& options);
 
 // `table` has been joined; the filters leave their jobs out of it. An option that the log cannot
 // serve is a UsageError.

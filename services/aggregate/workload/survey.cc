@@ -16,8 +16,9 @@ class Checker {
       check.checked += applies;
       if (!applies || !found) return;
       ++check.found;
-      check.completed += job.state == JobState::kCompleted;
+      check.completed = check.completed.value_or(0) + (job.state == JobState::kCompleted);
     };
+    has_outcomes_ |= job.state != JobState::kOther;
     const bool started = job.start != LoggedJob::kNever;
     const bool limited = job.limit_seconds > 0 && job.used_seconds >= 0;
     count(duration_, job.Has(LoggedJob::kHasDuration), job.Has(LoggedJob::kDurationDiffers));
@@ -37,11 +38,16 @@ class Checker {
     // Where no job has memory, the log lacks the field.
     if (used_memory_.found == used_memory_.checked) forget(used_memory_);
     if (asked_memory_.found == asked_memory_.checked) forget(asked_memory_);
-    return {duration_, order_, list_,      used_memory_, asked_memory_,
-            wait_,     limit_, far_limit_, clusters_};
+    std::vector<LogCheck> checks = {duration_, order_, list_,      used_memory_, asked_memory_,
+                                    wait_,     limit_, far_limit_, clusters_};
+    for (LogCheck& check : checks) {
+      if (!has_outcomes_ || check.checked == 0) check.completed.reset();
+    }
+    return checks;
   }
 
  private:
+  bool has_outcomes_ = false;
   LogCheck duration_{"duration_differs", "duration is not end less start"};
   LogCheck order_{"ends_before_start", "ends before it starts"};
   LogCheck list_{"processor_list_differs", "processor list differs from its count"};

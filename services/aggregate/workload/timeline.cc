@@ -24,6 +24,17 @@ void ArrivalCounter::Add(Instant submit) {
   ++counts_[in_week / kSecondsPerDay][in_week % kSecondsPerDay / kSecondsPerHour];
 }
 
+ArrivalSums SumArrivals(const Arrivals& arrivals) {
+  ArrivalSums sums;
+  for (size_t day = 0; day < sums.by_weekday.size(); ++day) {
+    for (size_t hour = 0; hour < sums.by_hour.size(); ++hour) {
+      sums.by_weekday[day] += arrivals[day][hour];
+      sums.by_hour[hour] += arrivals[day][hour];
+    }
+  }
+  return sums;
+}
+
 LoadMeter::LoadMeter(const Calendar& calendar, Instant first, Instant last, SizeUnit unit)
     : unit_(unit), last_(last) {
   constexpr int64_t kMostDaysByHour = 14;

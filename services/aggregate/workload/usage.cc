@@ -19,6 +19,7 @@ void Usage::Merge(const Usage& other) {
   jobs += other.jobs;
   ran += other.ran;
   with_request += other.with_request;
+  with_size += other.with_size;
   with_use += other.with_use;
   with_wait += other.with_wait;
   requested_seconds += other.requested_seconds;
@@ -42,6 +43,11 @@ std::optional<double> Usage::RequestedHours() const {
 std::optional<double> Usage::UsedHours() const {
   if (ran > 0 && with_use == 0) return std::nullopt;
   return Quotient(used_seconds, kSecondsPerHour);
+}
+
+std::optional<double> Usage::UsedSizeHours() const {
+  if (!UsedHours() || (used_seconds > 0 && with_size == 0)) return std::nullopt;
+  return Quotient(used_size_seconds, kSecondsPerHour);
 }
 
 std::optional<double> Usage::MeanRequestedHours() const {

@@ -1,0 +1,56 @@
+#include <string>
+
+#include <absl/strings/match.h>
+
+#include "cli/logs/log_flags.h"
+#include "cli/verb/console.h"
+#include "cli/verb/verb.h"
+#include "cli/workload/load.h"
+#include "cli/workload/swf_export.h"
+#include "common/base/status.h"
+#include "common/base/text.h"
+
+namespace daybook::cli {
+namespace {
+
+class ConvertVerb : public Verb {
+ public:
+  void Define(Flags& flags) override {
+    log_.Define(flags);
+    flags.Add("--to", to_, "The format to write: swf").Value("FORMAT").Required();
+  }
+
+  absl::Status Run() override {
+    if (!absl::EqualsIgnoreCase(to_, "swf")) {
+      return UsageError("--to: ", Quoted(to_), " cannot be written; the choice is swf");
+    }
+    ASSIGN_OR_RETURN(ingest::LogOptions options, log_.Options());
+    SwfCopier copier;
+    options.swf_observer = &copier;
+    Console console;
+    aggregate::JobTable table(aggregate::JobTable::Keep::kDetails);
+    ASSIGN_OR_RETURN(const ingest::LogSummary log, LoadLog(log_.path(), options, table, console));
+    const SwfFile file = log.format == ingest::LogFormat::kSwf
+                             ? std::move(copier).Finish(log, table.jobs_found())
+                             : ExportSwf(table, log);
+    console.ClearBar();
+    RETURN_IF_ERROR(Print(file.header));
+    for (const std::string& piece : file.body) RETURN_IF_ERROR(Print(piece));
+    console.Note(absl::StrCat("Wrote ", Counted(table.jobs_found(), "job"), " from ",
+                              Counted(log.records, "record"), ".",
+                              file.losses.empty() ? "" : " SWF cannot hold:"));
+    for (const std::string& loss : file.losses) console.Note("  " + loss);
+    return absl::OkStatus();
+  }
+
+ private:
+  LogFlags log_;
+  std::string to_;
+};
+
+const RegisterVerb<ConvertVerb> kConvertVerb({"convert",
+                                              "Write a job log in the Standard Workload Format",
+                                              "daybook convert sacct.txt --to swf > jobs.swf"});
+
+}  // namespace
+}  // namespace daybook::cli

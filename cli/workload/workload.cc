@@ -1,0 +1,125 @@
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+
+#include "cli/logs/log_flags.h"
+#include "cli/page/report.h"
+#include "cli/verb/console.h"
+#include "cli/verb/verb.h"
+#include "cli/workload/findings.h"
+#include "cli/workload/load.h"
+#include "common/base/status.h"
+#include "common/base/text.h"
+
+namespace daybook::cli {
+namespace {
+
+absl::StatusOr<std::optional<aggregate::SizeUnit>> ParseSizeUnit(const std::string& text) {
+  const std::string word = absl::AsciiStrToLower(text);
+  if (word.empty()) return std::optional<aggregate::SizeUnit>();
+  if (word == "nodes") return aggregate::SizeUnit::kNodes;
+  if (word == "processors" || word == "cpus") return aggregate::SizeUnit::kProcessors;
+  if (word == "gpus") return aggregate::SizeUnit::kGpus;
+  return UsageError("--size: ", Quoted(text), " is not nodes, processors or gpus");
+}
+
+// A repeated flag whose values may each be a list.
+std::vector<std::string> Listed(const std::vector<std::string>& values) {
+  std::vector<std::string> words;
+  for (const std::string& value : values) {
+    for (const absl::string_view word : absl::StrSplit(value, ',', absl::SkipWhitespace())) {
+      words.emplace_back(absl::StripAsciiWhitespace(word));
+    }
+  }
+  return words;
+}
+
+class WorkloadVerb : public Verb {
+ public:
+  void Define(Flags& flags) override {
+    log_.Define(flags);
+    flags.Add("--bins", bins_, "Lower edges of the size bins, as in 1,126,313").Value("LIST");
+    flags.Add("--size", size_, "nodes, processors or gpus; default: nodes if the log has them")
+        .Value("UNIT");
+    flags.Add("--limits", limits_, "Each bin's time limit, as in 2h,6h,12h").Value("LIST");
+    flags.Add("--since", since_, "Keep jobs submitted on or after this day").Value("DAY");
+    flags.Add("--until", until_, "Keep jobs submitted before this day").Value("DAY");
+    flags.Add("--queue", filters_.queues, "Keep jobs in these queues").Value("NAMES");
+    flags.Add("--without-queue", filters_.without_queues, "Drop jobs in these").Value("NAMES");
+    flags.Add("--flag", filters_.flags, "Keep jobs with all these flags").Value("NAMES");
+    flags.Add("--without-flag", filters_.without_flags, "Drop jobs with any, such as RESTARTABLE")
+        .Value("NAMES");
+    flags.Add("--within-limits", filters_.within_limits,
+              "Drop jobs that are in no bin, or request more than its limit");
+    flags.Add("--json", json_, "Print every figure as JSON");
+    flags.Add("--html", html_, "Also write a report with charts, as one file").Value("FILE");
+  }
+
+  absl::Status Run() override {
+    ASSIGN_OR_RETURN(aggregate::StudyOptions options, StudyOptions());
+    ASSIGN_OR_RETURN(const ingest::LogOptions log_options, log_.Options());
+    if (std::error_code unused; std::filesystem::equivalent(html_, log_.path(), unused)) {
+      return UsageError("--html names the log itself; give the report another name");
+    }
+    Console console;
+    aggregate::JobTable table;
+    WorkloadFindings findings{log_.path() == "-" ? "standard input"
+                                                 : Path(log_.path()).filename().string()};
+    ASSIGN_OR_RETURN(findings.log, LoadLog(log_.path(), log_options, table, console));
+    options.calendar = findings.log.calendar;
+    options.has_dates = findings.log.has_dates;
+    options.has_own_durations = findings.log.has_own_durations;
+    ASSIGN_OR_RETURN(findings.study, aggregate::StudyWorkload(table, options));
+    if (!options.filters.without_flags.empty() && table.flag_sets().size() == 1) {
+      console.Warn("--without-flag drops nothing: no job in this log has flags");
+    }
+    if (findings.study.total.jobs == 0) console.Warn("the filters leave no job");
+    if (!html_.empty()) RETURN_IF_ERROR(page::WriteReport(WorkloadReport(findings), html_));
+    console.ClearBar();
+    return Print(json_ ? WorkloadJson(findings) : WorkloadText(findings));
+  }
+
+ private:
+  absl::StatusOr<aggregate::StudyOptions> StudyOptions() const {
+    aggregate::StudyOptions options{.filters = filters_};
+    aggregate::StudyFilters& filters = options.filters;
+    for (auto* names :
+         {&filters.queues, &filters.without_queues, &filters.flags, &filters.without_flags}) {
+      *names = Listed(*names);
+    }
+    ASSIGN_OR_RETURN(filters.since, ParseDayFlag("--since", since_));
+    ASSIGN_OR_RETURN(filters.until, ParseDayFlag("--until", until_));
+    ASSIGN_OR_RETURN(options.unit, ParseSizeUnit(size_));
+    for (const std::string& edge : Listed({bins_})) {
+      if (!absl::SimpleAtoi(edge, &options.bins.emplace_back())) {
+        return UsageError("--bins: ", Quoted(edge), " is not a whole number");
+      }
+    }
+    for (const std::string& limit : Listed({limits_})) {
+      ASSIGN_OR_RETURN(options.bin_limits.emplace_back(), ParseTimeLimit("--limits", limit));
+    }
+    RETURN_IF_ERROR(aggregate::CheckStudyOptions(options));
+    return options;
+  }
+
+  LogFlags log_;
+  std::string bins_;
+  std::string size_;
+  std::string limits_;
+  std::string since_;
+  std::string until_;
+  aggregate::StudyFilters filters_;
+  bool json_ = false;
+  std::string html_;
+};
+
+const RegisterVerb<WorkloadVerb> kWorkloadVerb(
+    {"workload", "Study a job log: what is requested, what is used, and who waits",
+     "daybook workload jobs.swf.gz --bins 1,16,64 --html study.html"});
+
+}  // namespace
+}  // namespace daybook::cli
