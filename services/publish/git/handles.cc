@@ -9,7 +9,13 @@
 
 namespace daybook::publish {
 
-ObjectId IdOf(const git_oid* id) { return git_oid_is_zero(id) != 0 ? "" : git_oid_tostr_s(id); }
+ObjectId IdOf(const git_oid* id) {
+  if (git_oid_is_zero(id) != 0) return "";
+  // Not git_oid_tostr_s: before StartGit, it writes into another library's thread-local storage.
+  ObjectId text(GIT_OID_HEXSZ, '0');
+  git_oid_fmt(text.data(), id);
+  return text;
+}
 
 git_oid RawId(const ObjectId& id) {
   git_oid raw{};
