@@ -1,0 +1,1 @@
+daybook_test(aggregate_test aggregate_update)
