@@ -6,6 +6,7 @@
 #include "cli/demo/scheduler.h"
 #include "cli/demo/sources.h"
 #include "cli/pipeline/pipeline.h"
+#include "cli/site/build.h"
 #include "cli/verb/console.h"
 #include "cli/verb/verb.h"
 #include "common/base/status.h"
@@ -77,8 +78,15 @@ class Demo : public Verb {
     pipeline.now = calendar.Format(now);
     pipeline.json = json_;
     RETURN_IF_ERROR(pipeline.Run());
+
+    ASSIGN_OR_RETURN(const Config config, LoadConfig(pipeline.config));
+    ASSIGN_OR_RETURN(const auto built, site::BuildSite({.repository = folder / "repo",
+                                                        .out = folder / "site",
+                                                        .config = &config}));
     if (json_) return absl::OkStatus();
-    return Print(absl::StrCat("\nThe public repository is ", (folder / "repo").string(), "\n"));
+    return Print(absl::StrCat("\nThe public repository is ", (folder / "repo").string(),
+                              ". To see its site, open this in a browser:\n  file://",
+                              built.index.string(), "\n"));
   }
 
  private:
