@@ -1,6 +1,7 @@
 #include "services/privacy-gate/render/periods.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -190,7 +191,9 @@ class PeriodWriter {
       return;
     }
     const v1::GpuTelemetry& cards = figures_.telemetry();
-    const auto kwh = If(cards.has_energy_joules(), cards.energy_joules() / kJoulesPerKwh);
+    // Carbon is of the energy as published, so that a reader, or an adoption, gets the same figure.
+    const auto kwh = If(cards.has_energy_joules(),
+                        std::nearbyint(cards.energy_joules() / kJoulesPerKwh * 100) / 100);
     const auto gigabytes =
         If(cards.has_memory_high_water_bytes(), cards.memory_high_water_bytes() / kBytesPerGb);
     json_.BeginObject().Key("gpus").Integer(cards.gpus());
