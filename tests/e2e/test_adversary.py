@@ -6,14 +6,14 @@ DAYBOOK_ADVERSARY_CLUSTERS sets how many clusters are tried.
 """
 import os
 import random
-import shutil
 from collections import Counter, namedtuple
 from datetime import date, datetime, time, timedelta
 
 import pytest
 
 from support.audit import find_leak
-from support.cluster import Cluster, periods
+from support.chain import Chain
+from support.cluster import periods
 
 CLUSTERS = int(os.environ.get("DAYBOOK_ADVERSARY_CLUSTERS", "12"))
 BATCH = 50
@@ -36,12 +36,13 @@ def make_job(rng, number, account, person, day, bit):
     atoms = [Atom(account, person, day, arrives, ticks * cpus, ticks * gpus, 1)]
     start, seconds = datetime.combine(day, time(1)), ticks * TICK
     if rng.random() < 0.12:
-        start, seconds = datetime.combine(day + timedelta(1), time()) - timedelta(0, seconds), 3 * seconds
+        start, seconds = start + timedelta(hours=23, seconds=-seconds), 3 * seconds
         atoms.append(Atom(account, person, day + timedelta(1), arrives, 2 * ticks * cpus,
                           2 * ticks * gpus, 0))
     times = f"{start:%FT%T}|{start:%FT%T}|{start + timedelta(0, seconds):%FT%T}"
     tres = f"cpu={cpus}" + ",gres/gpu=1" * gpus
-    return atoms, f"{number}|{person}|{account}|gpu|normal|COMPLETED|{times}|{seconds}|{tres}|1|{cpus}|0:0\n"
+    return atoms, (f"{number}|{person}|{account}|gpu|normal|COMPLETED|{times}|{seconds}|{tres}|"
+                   f"1|{cpus}|0:0\n")
 
 
 def make_jobs(rng, k):
@@ -82,37 +83,38 @@ def read_period(period, known, everything):
     return total, named
 
 
-def publish_nights(cluster, rng, made):
-    """Yields each night's date and periods. Now and then a group leaves the allowlist for a night."""
-    allowlist = (cluster.config / "groups.yaml").read_text()
+def publish_nights(chain, rng, made):
+    """Yields each night's date and periods. At times a group is off the allowlist for a night."""
+    groups = chain.cluster.config / "groups.yaml"
+    allowlist = groups.read_text()
     first = min(atoms[0].arrives for atoms, _ in made)
     later = [night for night in NIGHTS if night >= first]
     for night in sorted({*rng.sample(later, min(5, len(later))), max(first, LAST_NIGHT)}):
         dropped = rng.choice(list(GROUPS)) if rng.random() < 0.08 else "none"
-        (cluster.config / "groups.yaml").write_text(allowlist.replace(f"  {dropped}:", "  #"))
-        cluster.run(f"--since={DAYS[0]}", f"--until={night}", verb="collect", now=f"{night}T23:00:00",
-                    sacct="".join(row for atoms, row in made if atoms[0].arrives <= night))
-        yield night, periods(max((cluster.state / "outbox").glob("[0-9]*")))
+        groups.write_text(allowlist.replace(f"  {dropped}:", "  #"))
+        chain.cluster.write_dump("".join(row for atoms, row in made if atoms[0].arrives <= night))
+        yield night, periods(chain.collect(f"--since={DAYS[0]}", f"--until={night}",
+                                           f"--now={night}T23:00:00"))
+    groups.write_text(allowlist)
 
 
-def attack(folder, seed, protection):
+def attack(chain, seed, protection):
     """Counts the cluster's leaks, and its allowlisted and named pieces of usage."""
     rng = random.Random(seed)
     k = rng.choice([2, 3, 3, 3, 4])
     made = make_jobs(rng, k)
     atoms = [atom for each, _ in made for atom in each]
-    cluster = Cluster(folder / f"{protection}-{seed}")
-    cluster.configure(privacy={"k_anonymity": k, "resettle_days": rng.choice([1, 2, 3]),
-                               "protection": protection})
+    chain.forget()
+    chain.cluster.configure(privacy={"k_anonymity": k, "resettle_days": rng.choice([1, 2, 3]),
+                                     "protection": protection})
     totals, rows = set(), set()
-    for night, published in publish_nights(cluster, rng, made):
+    for night, published in publish_nights(chain, rng, made):
         for name, period in published.items():
             known = [atom for atom in atoms if atom.arrives <= night and atom.day < night
                      and atom.day.isoformat().startswith(name)]
             total, named = read_period(period, known, atoms)
             totals.add(total)
             rows.update(named)
-    shutil.rmtree(cluster.root)
 
     counts = Counter(listed=sum(atom.account in GROUPS for atom in atoms),
                      named=len(frozenset().union(*rows)))
@@ -123,18 +125,25 @@ def attack(folder, seed, protection):
     return counts
 
 
+@pytest.fixture
+def chain(cluster, tmp_path_factory):
+    made = Chain(cluster, tmp_path_factory.mktemp("links"))
+    yield made
+    made.close()
+
+
 @pytest.mark.parametrize("first", range(0, CLUSTERS, BATCH))
-def test_differencing_gives_nobody_away_and_still_names_groups(tmp_path, first):
+def test_differencing_gives_nobody_away_and_still_names_groups(chain, first):
     seeds = range(first, min(first + BATCH, CLUSTERS))
-    counts = sum((attack(tmp_path, seed, "differencing") for seed in seeds), Counter())
+    counts = sum((attack(chain, seed, "differencing") for seed in seeds), Counter())
     print(dict(counts))
     assert counts["leaks"] == 0, counts
     assert counts["named"] > 0.1 * counts["listed"]
 
 
-def test_the_same_attack_finds_leaks_under_threshold(tmp_path):
+def test_the_same_attack_finds_leaks_under_threshold(chain):
     seeds = range(max(4, CLUSTERS // 20))
-    leaks = sum(attack(tmp_path, seed, "threshold")["leaks"] for seed in seeds)
+    leaks = sum(attack(chain, seed, "threshold")["leaks"] for seed in seeds)
     print(f"{leaks} of {len(seeds)} clusters leak")
     assert leaks > len(seeds) / 2
 
