@@ -2,6 +2,8 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+BENCH_FLAGS ?=
+FUZZ_SECONDS ?= 60
 # Debian's Python, which sees Debian's packages.
 PYTHON ?= /usr/bin/python3
 PYTEST = DAYBOOK=$(BUILD)/bin/daybook $(PYTHON) -m pytest
@@ -35,6 +37,18 @@ test-labs: all
 test-sanitizers:
 	$(MAKE) test BUILD=build-sanitizers \
 	  CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=Sanitize -DDAYBOOK_SANITIZE=address,undefined"
+
+fuzz:
+	@scripts/install-packages build test lint
+	CC=clang CXX=clang++ cmake -S . -B build-fuzz -G Ninja -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_FLAGS=-O1 \
+	  -DDAYBOOK_TESTS=ON -DDAYBOOK_FUZZ=ON -DDAYBOOK_SANITIZE=address,undefined
+	cmake --build build-fuzz -j $(JOBS) --target fuzzers
+	scripts/fuzz build-fuzz $(FUZZ_SECONDS)
+
+bench: all
+	@scripts/install-packages bench
+	PATH="$$PATH:$$(scripts/install-tools)" bench/pipeline --daybook $(BUILD)/bin/daybook \
+	  --work $(BUILD)/bench $(BENCH_FLAGS)
 
 test-cluster: deb
 	@scripts/install-packages test labs cluster

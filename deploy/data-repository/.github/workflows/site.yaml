@@ -33,7 +33,7 @@ jobs:
         run: |
           mkdir "$RUNNER_TEMP/out"
           options=()
-          if [ -d site-config ]; then options=(--config /data/site-config); fi
+          if [ -f site.yaml ]; then options=(--appearance /data/site.yaml); fi
           docker run --rm --network none --read-only --cap-drop ALL --user "$(id -u)" \
             --volume "$PWD:/data:ro" --volume "$RUNNER_TEMP/out:/out" \
             "$IMAGE" site /data --out /out/site "${options[@]}"
