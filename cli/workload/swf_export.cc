@@ -72,12 +72,10 @@ class SwfExporter {
     }
     file_.Append(record);
 
-    if (job.nodes > 0) notes_[SwfNote::kNodes].Add(number, 1, job.nodes);
-    if (log_.has_gpus) notes_[SwfNote::kGpus].Add(number, 1, job.gpus);
-    if (state != job.state) notes_[SwfNote::kState].Add(number, 1, static_cast<int>(job.state));
-    if (job.energy_joules > 0) {
-      notes_[SwfNote::kJoules].Add(number, 1, std::llround(job.energy_joules));
-    }
+    notes_[SwfNote::kNodes].Add(number, 1, std::max(job.nodes, 0));
+    notes_[SwfNote::kGpus].Add(number, 1, job.gpus);
+    notes_[SwfNote::kState].Add(number, 1, state == job.state ? 0 : static_cast<int>(job.state));
+    notes_[SwfNote::kJoules].Add(number, 1, std::llround(std::max(job.energy_joules, 0.0F)));
     if (job.flag_set != 0) ++job_losses_["flags"];
     if (details.has_eligible) ++job_losses_["the time of becoming eligible"];
     if (details.has_qos) ++job_losses_["the QOS"];

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_replace.h>
 
 #include "cli/workload/findings.h"
 #include "common/base/text.h"
@@ -116,7 +117,8 @@ page::Table AccountTable(const WorkloadFindings& findings) {
     add(absl::StrCat("Dropped by ", filter.name), filter.dropped, true);
   }
   if (!study.filters.empty()) add("Jobs studied", study.total.jobs, true);
-  if (!log.columns.empty()) table.note = "Columns: " + log.columns;
+  if (!log.columns.empty())
+    table.note = "Columns: " + absl::StrReplaceAll(log.columns, {{",", ", "}});
   return table;
 }
 

@@ -13,6 +13,7 @@
 #include "services/ingest/logs/csv_columns.h"
 #include "services/ingest/logs/reading.h"
 #include "services/ingest/slurm/sacct_dump.h"
+#include "services/ingest/text/values.h"
 
 namespace daybook::ingest {
 namespace {
@@ -63,11 +64,37 @@ absl::StatusOr<LogFormat> DetectFormat(LineReader& lines, const LogOptions& opti
                  "in --columns submit=queued,start=began,end=ended,cpus=cores");
 }
 
+// Open XDMoD tells sites to save these columns, without a header.
+std::vector<std::string> XdmodColumns(LineReader& lines) {
+  const std::vector<std::string> names = absl::StrSplit(
+      "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,"
+      "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"
+      "JobName",
+      ',');
+  const std::optional<FirstRecord> first = FindRecord(lines, [](const Fields&) { return true; });
+  if (!first || first->separator != '|' || first->width < names.size()) return {};
+  std::vector<std::string> row = first->fields;
+  row.resize(names.size());
+  const auto cell = [&](absl::string_view name) -> const std::string& {
+    return row[std::find(names.begin(), names.end(), name) - names.begin()];
+  };
+  const bool fits = ParseDigits(cell("JobIDRaw")) && ParseDigits(cell("GID")) &&
+                    ParseDigits(cell("UID")) && absl::StrContains(cell("Elapsed"), ':') &&
+                    absl::StrContains(cell("ExitCode"), ':') && ParseState(cell("State")) &&
+                    ParseCount(cell("NCPUS")) && absl::StrContains(cell("ReqTRES"), '=');
+  return fits ? names : std::vector<std::string>();
+}
+
 absl::Status ReadSacctLog(Reading& reading, const ColumnChoice& columns) {
   LogSummary& summary = reading.summary();
+  std::vector<std::string> names = columns.names;
+  if (names.empty()) {
+    names = XdmodColumns(reading.lines());
+    summary.columns = absl::StrJoin(names, ",");
+  }
   const SacctOptions options{.calendar = summary.calendar,
                              .skip_bad_rows = reading.options().skip_bad_rows,
-                             .columns = columns.names,
+                             .columns = std::move(names),
                              .for_accounting = reading.options().need_users_and_dates};
   ASSIGN_OR_RETURN(const RowCounts counts,
                    ReadSacct(reading.lines(), options, reading.sink(), reading.reporter()));

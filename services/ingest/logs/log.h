@@ -68,7 +68,7 @@ struct LogSummary {
   // The size of the machine, where the log states it.
   std::optional<int64_t> machine_cpus;
   std::optional<int64_t> machine_nodes;
-  // How a CSV file was read, in the form of --columns.
+  // The columns that were recognised or assumed, in the form of --columns.
   std::string columns;
   // What the log holds and a Job does not, such as "required properties".
   std::vector<std::string> unread;

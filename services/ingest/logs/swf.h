@@ -70,7 +70,7 @@ class SwfNote {
   bool Add(int64_t first_job, int64_t count, int64_t value);
   // -1 for a job that has none.
   int64_t Of(int64_t job) const;
-  // Its lines of a header.
+  // Its lines of a header: none if every value is zero, which says nothing.
   std::string Lines(Kind kind) const;
 
  private:

@@ -36,6 +36,8 @@ std::string SwfNote::Lines(Kind kind) const {
   // Simulators read a line into a buffer of their own choosing.
   constexpr size_t kWidth = 200;
   std::string text;
+  const auto is_zero = [](const Stretch& stretch) { return stretch.value == 0; };
+  if (std::all_of(stretches_.begin(), stretches_.end(), is_zero)) return text;
   size_t line_start = 0;
   int64_t next_job = -1;
   for (const Stretch& stretch : stretches_) {

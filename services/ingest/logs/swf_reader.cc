@@ -242,14 +242,15 @@ class SwfReader {
     const auto units = [&](SwfNote::Kind kind) {
       return static_cast<int32_t>(std::min(notes_[kind].Of(number), kMostUnits));
     };
-    job.nodes = units(SwfNote::kNodes);
+    job.nodes = PositiveOrUnknown(units(SwfNote::kNodes));
     job.requested_gpus = units(SwfNote::kGpus);
     if (job.start != kNoTime && job.requested_gpus > 0) {
       job.gpu_mix = reading_.names().Gpus(job.requested_gpus);
     }
-    job.energy_joules = notes_[SwfNote::kJoules].Of(number);
+    if (const int64_t joules = notes_[SwfNote::kJoules].Of(number); joules > 0)
+      job.energy_joules = joules;
     const auto state = static_cast<size_t>(notes_[SwfNote::kState].Of(number));
-    if (state >= kJobStateNames.size()) return;
+    if (state == 0 || state >= kJobStateNames.size()) return;
     job.state = static_cast<JobState>(state);
     if (job.state == JobState::kRunning) job.end = kNoTime;
   }

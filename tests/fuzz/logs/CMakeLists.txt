@@ -1,0 +1,1 @@
+daybook_fuzzer(fuzz_logs aggregate_workload ingest_logs)

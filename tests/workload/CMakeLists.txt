@@ -1,0 +1,1 @@
+daybook_test(workload_test aggregate_workload ingest_logs)
