@@ -151,15 +151,9 @@ inline absl::Status SacctReader::TakeRecord(Table& table, BadRows& bad_rows) {
 }
 
 absl::StatusOr<RowCounts> SacctReader::Read(LineReader& lines) {
-  absl::string_view line;
-  if (absl::StripAsciiWhitespace(lines.Head()).empty() && lines.Head().size() < kHeadBytes / 2) {
-    RETURN_IF_ERROR(lines.status());
-    return RowCounts();
-  }
-  if (lines.Head().size() > kLongestLine && !absl::StrContains(lines.Head(), lines.line_end())) {
-    lines.Next(line);
-  }
+  const absl::string_view head = lines.Head();
   RETURN_IF_ERROR(lines.status());
+  if (absl::StripAsciiWhitespace(head).empty() && lines.head_is_all()) return RowCounts();
   bool is_header = false;
   ASSIGN_OR_RETURN(const FirstRecord first, FindFirst(lines, is_header));
   BadRows bad_rows(lines.name(), options_.skip_bad_rows, reporter_);

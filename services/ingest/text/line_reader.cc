@@ -45,8 +45,15 @@ absl::StatusOr<LineReader> LineReader::Of(std::string name, std::unique_ptr<Byte
   reader.name_ = std::move(name);
   reader.source_ = *std::move(decoded);
   const absl::string_view head = reader.Head();
+  if (!absl::StrContains(head, '\n')) {
+    if (absl::StrContains(head, '\r')) {
+      reader.line_end_ = '\r';
+    } else {
+      // A first line past the limit is refused before anyone tries to tell the format from it.
+      reader.FindDistantEnd();
+    }
+  }
   RETURN_IF_ERROR(reader.status_);
-  if (!absl::StrContains(head, '\n') && absl::StrContains(head, '\r')) reader.line_end_ = '\r';
   return reader;
 }
 

@@ -37,6 +37,7 @@ class LineReader {
   // The whole lines in the next kHeadBytes or so, for telling a file's format, without a first
   // byte-order mark. It consumes nothing, and ends the life of the last line.
   absl::string_view Head();
+  bool head_is_all() const { return drained_; }
   // '\r' in a file that has no '\n'.
   char line_end() const { return line_end_; }
 
