@@ -27,7 +27,8 @@ def from_a_spreadsheet(text):
         return datetime.fromisoformat(found[0]).strftime("%-m/%-d/%Y %-I:%M:%S %p")
 
     saved = io.StringIO()
-    rows = [line.split("|")[::-1] for line in re.sub(r"[\d-]{10}T[\d:]{8}", american, text).splitlines()]
+    lines = re.sub(r"[\d-]{10}T[\d:]{8}", american, text).splitlines()
+    rows = [line.split("|")[::-1] for line in lines]
     csv.writer(saved).writerows([["Jobs of June"] + [""] * 13, [""] * 14, *rows])
     return saved.getvalue()
 
@@ -66,10 +67,11 @@ def test_figures_without_their_column_are_null(cluster):
 
 
 @pytest.mark.parametrize("text, says", [
-    ("JobID|User|State\n1|ana|COMPLETED\n", ["Account, Submit, Start, End, AllocTRES", "--format="]),
+    ("JobID|User|State\n", ["Account, Submit, Start, End, AllocTRES", "--format="]),
     ("JobID           JobName  Partition    Account  AllocCPUS      State ExitCode \n"
      "------------ ---------- ---------- ---------- ---------- ---------- -------- \n"
-     "1                 train        gpu       kelp          8  COMPLETED      0:0 \n", ["--parsable2"]),
+     "1                 train        gpu       kelp          8  COMPLETED      0:0 \n",
+     ["--parsable2"]),
     (from_a_spreadsheet(CLEAN.replace("06-1", "06-0")), ["sacct.txt:4", "day or the month"]),
     (CLEAN.replace("2025-06-14", "9999-06-14"), ["sacct.txt:2", "1990 to 2099"]),
 ], ids=["missing-columns", "fixed-width", "ambiguous-date", "far-date"])
@@ -89,11 +91,12 @@ def test_endless_line_is_refused_at_once(cluster):
 
 
 def independent_sums(rows):
-    """Jobs, and CPU- and GPU-hours by day, from rows of (start, end, elapsed seconds, CPUs, GPUs)."""
+    """CPU- and GPU-hours by day, from rows of (start, end, elapsed seconds, CPUs, GPUs)."""
     cpu, gpu = Counter(), Counter()
     for start, end, elapsed, cpus, gpus in rows:
         start = datetime.fromisoformat(start)
-        end = start + timedelta(seconds=elapsed) if end == "Unknown" else datetime.fromisoformat(end)
+        ran_until = start + timedelta(seconds=elapsed)
+        end = ran_until if end == "Unknown" else datetime.fromisoformat(end)
         share = min(1, elapsed / max(1, (end - start).total_seconds()))
         while start < end:
             stop = min(end, start.replace(hour=0, minute=0, second=0) + timedelta(days=1))
@@ -107,7 +110,8 @@ def independent_sums(rows):
 def assert_sums(cluster, rows):
     cpu, gpu = independent_sums(rows)
     periods = cluster.periods()
-    assert sum(each["jobs"]["total"] for name, each in periods.items() if len(name) == 4) == len(rows)
+    years = [each for name, each in periods.items() if len(name) == 4]
+    assert sum(year["jobs"]["total"] for year in years) == len(rows)
     for day in cpu:
         assert periods[day]["cpu_hours_allocated"] == pytest.approx(cpu[day], abs=0.02), day
         assert periods[day]["gpu_hours"]["allocated"] == pytest.approx(gpu[day], abs=0.0051), day

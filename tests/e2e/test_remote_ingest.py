@@ -84,7 +84,8 @@ def is_answered(port, pki, name=None, encrypted=True):
         context.load_cert_chain(pki / f"{name}.crt", pki / f"{name}.key")
     try:
         with socket.create_connection(("127.0.0.1", port), timeout=60) as plain:
-            with context.wrap_socket(plain, server_hostname="127.0.0.1") if encrypted else plain as link:
+            link = context.wrap_socket(plain, server_hostname="127.0.0.1") if encrypted else plain
+            with link:
                 link.sendall(HTTP2_GREETING)
                 return link.recv(9)[3:4] == b"\x04"
     except (ssl.SSLError, ConnectionError):
@@ -108,7 +109,7 @@ def test_server_answers_only_a_valid_certificate_of_its_authority(cluster, pki):
 
 @pytest.mark.parametrize("server, client", [
     ("stranger", "client"), ("misnamed", "client"), ("server", "stranger")])
-def test_run_with_a_wrong_certificate_on_either_side_says_what_to_check(cluster, pki, server, client):
+def test_wrong_certificate_on_either_side_says_what_to_check(cluster, pki, server, client):
     with serving(cluster, pki, server) as port:
         assert "certificate" in run_against(port, cluster, tls(pki, client), expect=1).stderr
     assert not cluster.periods()

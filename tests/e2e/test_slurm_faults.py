@@ -1,5 +1,6 @@
 """Live runs against stand-ins for Slurm's programs, for faults that a real one will not produce."""
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,8 @@ def install(cluster, **changed):
         program = cluster.root / name
         program.write_text(f'#!/bin/sh\necho "$*" >>"$0.calls"\n{body}\n')
         program.chmod(0o755)
-    cluster.configure(sources={"slurm": {f"{name}_bin": str(cluster.root / name) for name in WORKING}})
+    paths = {f"{name}_bin": str(cluster.root / name) for name in WORKING}
+    cluster.configure(sources={"slurm": paths})
 
 
 def allocated(cluster):
@@ -64,14 +66,15 @@ def test_missing_sacct_names_its_setting(cluster):
 def test_other_programs_failing_cost_one_warning_each_in_a_whole_backfill(cluster):
     install(cluster, sreport="exit 1", sinfo="echo nonsense", sacctmgr="exit 1")
     errors = cluster.run("--since", "2025-06-25").stderr
-    assert [errors.count(text) for text in ("sreport failed", "no inventory", "sacctmgr failed")] == [1] * 3
+    for text in ("sreport failed", "no inventory", "sacctmgr failed"):
+        assert errors.count(text) == 1, text
     assert len((cluster.root / "sreport.calls").read_text().splitlines()) == 1
     assert allocated(cluster) == 5
     assert not cluster.periods()["2025-07-18"]["utilization"]["from_sreport"]
     assert not cluster.read("data/inventory.json")["available"]
     asked = (cluster.root / "sacct.calls").read_text().lower()
     assert len(asked.splitlines()) == 4
-    assert not any(word in asked for word in ("jobname", "comment", "workdir", "submitline", "json"))
+    assert not re.search("jobname|comment|workdir|submitline|json", asked)
 
 
 def test_sreport_that_misread_its_dates_is_not_believed(cluster):
@@ -84,7 +87,8 @@ def test_sreport_that_misread_its_dates_is_not_believed(cluster):
     ({}, "23.02.7", "Slurm version", "ok"),
     ({}, "23.11.1", "Slurm version", "warning"),
     ({}, "24.05.0", "Slurm version", "fault"),
-    ({"sacct": "echo 'Incompatible versions of client and server code' >&2; exit 1"}, "", "sacct", "fault"),
+    ({"sacct": "echo 'Incompatible versions of client and server code' >&2; exit 1"},
+     "", "sacct", "fault"),
 ])
 def test_doctor_knows_a_client_that_is_too_old(cluster, changed, server, subject, level):
     install(cluster, **changed)

@@ -1,4 +1,4 @@
-"""Live runs against a real slurmdbd: the figures equal sreport's, and its silent faults are seen."""
+"""Live runs against a real slurmdbd: figures equal sreport's, and silent faults are seen."""
 import json
 import re
 from datetime import date, datetime, time, timedelta
@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 import yaml
 
-from labs.slurm_lab import ZONE, slurm  # noqa: F401
+from labs.slurm_lab import GPUS, ZONE, slurm  # noqa: F401
 from support.cluster import published_text
 from support.program import daybook, git
 
@@ -109,7 +109,7 @@ def doctor(cluster, user=""):
     report = json.loads(result.stdout)
     assert result.returncode == (1 if report["faults"] else 0)
     assert not any(person in result.stdout for person in PEOPLE)
-    assert all(each["remedy"] for each in report["findings"] if each["level"] in ("warning", "fault"))
+    assert all(each["remedy"] or each["level"] in ("ok", "off") for each in report["findings"])
     return {each["subject"]: each for each in report["findings"]}
 
 
@@ -181,7 +181,8 @@ def test_stopped_slurmdbd_leaves_the_repository_as_it_was(lab, cluster):
 
 
 def test_doctor_tells_a_runaway_from_a_running_job_and_sees_a_stale_timeline(lab, cluster):
-    cluster.configure("cluster", capacity_timeline=[{"effective": "2000-01-01", "gpus": {"a100": 16}}])
+    stale = {"effective": "2000-01-01", "gpus": {"a100": 16}}
+    cluster.configure("cluster", capacity_timeline=[stale])
     job = lab.submit()
     lab.await_state(job, "RUNNING")
     found = doctor(cluster)
@@ -198,7 +199,7 @@ def test_init_is_prefilled_from_slurm(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(lab.folder / "bin"), prepend=":")
     daybook("init", tmp_path / "new")
     texts = {file.stem: file.read_text() for file in tmp_path.glob("new/*.yaml")}
-    assert yaml.safe_load(texts["cluster"])["capacity_timeline"][-1]["gpus"] == {"a100": 8, "h100": 8}
+    assert yaml.safe_load(texts["cluster"])["capacity_timeline"][-1]["gpus"] == GPUS
     assert yaml.safe_load(texts["sources"])["cluster_name"] == "lab"
     assert "physics" in texts["groups"]
 
