@@ -106,8 +106,8 @@ page::Tiles HeadlineTiles(const Figures& study) {
   const aggregate::Usage& total = study.total;
   page::Tiles tiles{{
       {"Jobs", page::Format(total.jobs), absl::StrCat(Grouped(total.ran), " of them ran")},
-      {"Hours requested", page::Format(total.RequestedHours()), "Wall time"},
-      {"Hours used", page::Format(total.UsedHours()), "Wall time"},
+      {"Hours of wall time used", page::Format(total.UsedHours()),
+       total.with_request > 0 ? page::Format(total.RequestedHours()) + " requested" : ""},
       {"Request used", page::Format(total.RequestUsedShare(), Unit::kPercent), "By finished jobs"},
       {"Median wait", page::Format(study.wait.p50, Unit::kSeconds),
        study.wait.mean ? "Mean " + page::Format(study.wait.mean, Unit::kSeconds) : ""},
@@ -225,7 +225,7 @@ void AddLoad(const Figures& study, page::Section& section) {
   const aggregate::Load& load = study.load;
   if (load.steps.empty()) return;
   Chart allocated{.kind = ChartKind::kLine,
-                  .title = "How full is the machine?",
+                  .title = "How much is allocated?",
                   .subtitle = absl::StrCat(
                       SizeHeading(study), " allocated, summed over jobs; mean of each ", load.step),
                   .x_title = "From",
