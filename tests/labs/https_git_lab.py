@@ -74,6 +74,7 @@ class Handler(BaseHTTPRequestHandler):
         if fault is None:
             return self.answer(*self.backend(body))
         if fault == "silent":
+            server.pushing.set()
             server.closing.wait()
         else:
             self.backend(body[:len(body) // 2] if fault == "cut" else body)
@@ -95,7 +96,7 @@ class HttpsGit(ThreadingHTTPServer):
     def __init__(self, root):
         super().__init__(("127.0.0.1", 0), Handler)
         self.root, self.push_fault, self.redirect, self.tokens_seen = root, None, None, []
-        self.closing = threading.Event()
+        self.pushing, self.closing = threading.Event(), threading.Event()
         self.ca_file = make_certificate(root / "authority", "Lab authority")
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(make_certificate(root / "server", "localhost", root / "authority"),

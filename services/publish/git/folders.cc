@@ -41,6 +41,14 @@ absl::StatusOr<ObjectId> ResolveReference(git_repository* repository, const std:
   return IdOf(&id);
 }
 
+absl::Status SetReference(git_repository* repository, const std::string& name, const ObjectId& id) {
+  ReferenceHandle reference;
+  const git_oid raw = RawId(id);
+  return GitStatus(
+      git_reference_create(reference.out(), repository, name.c_str(), &raw, 1, nullptr),
+      absl::StrCat("write ", name));
+}
+
 std::string BranchReference(const std::string& branch) { return "refs/heads/" + branch; }
 
 absl::Status RemoveAll(const Path& path) {

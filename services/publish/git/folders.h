@@ -20,6 +20,9 @@ absl::StatusOr<RepositoryHandle> MakeRepository(const Path& folder, const std::s
 // Where a reference leads; empty if it does not exist, or is a branch yet to be born.
 absl::StatusOr<ObjectId> ResolveReference(git_repository* repository, const std::string& name);
 
+// For a repository of our own: a kill can leave the reference locked.
+absl::Status SetReference(git_repository* repository, const std::string& name, const ObjectId& id);
+
 // "refs/heads/BRANCH".
 std::string BranchReference(const std::string& branch);
 

@@ -50,7 +50,8 @@ git_oid RawId(const ObjectId& id);
 // The id that git gives a file with these bytes.
 ObjectId BlobId(absl::string_view bytes);
 
-// Call it before any other use of libgit2. Further calls do nothing.
+// Call it before any other use of libgit2, which until then takes the thread-local storage of
+// another library for its own. Further calls do nothing.
 void StartGit();
 
 // This thread's last error.

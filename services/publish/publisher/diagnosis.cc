@@ -93,6 +93,7 @@ void DiagnoseHistory(const Settings& settings, const Objects& objects, const Tip
 }  // namespace
 
 std::vector<v1::Finding> Diagnose(const Settings& settings, Reporter& reporter) {
+  StartGit();
   Findings findings;
   if (!DiagnoseCredential(settings, findings)) return findings;
   Settings impatient = settings;

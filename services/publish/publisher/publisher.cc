@@ -85,6 +85,7 @@ absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& desti
 
 absl::StatusOr<Outcome> Publish(const Settings& settings, Instant now, bool dry_run,
                                 Reporter& reporter) {
+  StartGit();
   ASSIGN_OR_RETURN(const PublicKey key, PublicKey::Read(settings.gate_key));
   ASSIGN_OR_RETURN(const SignedRelease release, SignedRelease::Open(settings.outbox, key));
   const auto destination = OpenDestination(settings, dry_run, reporter);

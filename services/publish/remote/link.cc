@@ -8,12 +8,14 @@
 #include <absl/strings/match.h>
 
 #include "common/base/status.h"
+#include "common/base/text.h"
 #include "services/publish/git/folders.h"
 #include "services/publish/remote/watchdog.h"
 
 namespace daybook::publish {
 namespace {
 
+constexpr char kOutgoingReference[] = "refs/daybook/outgoing";
 constexpr size_t kServerTextKept = 8192;
 constexpr size_t kServerTextShown = 400;
 
@@ -85,10 +87,12 @@ class Link::Conversation {
     return Check(git_remote_download(remote_.get(), &names, &options), "fetch");
   }
 
-  absl::Status Upload(const ObjectId& commit) {
+  absl::Status Upload(git_repository* mirror, const ObjectId& commit) {
+    // libgit2 pushes references, not commits.
+    RETURN_IF_ERROR(SetReference(mirror, kOutgoingReference, commit));
     git_push_options options = GIT_PUSH_OPTIONS_INIT;
     Fill(options);
-    std::string refspec = absl::StrCat(commit, ":", BranchReference(settings_.branch));
+    std::string refspec = absl::StrCat(kOutgoingReference, ":", BranchReference(settings_.branch));
     char* text = refspec.data();
     const git_strarray refspecs = {&text, 1};
     server_text_.clear();
@@ -204,8 +208,9 @@ class Link::Conversation {
     const std::string error = GitError();
     if (reporter_.Cancelled()) return absl::CancelledError("publishing was cancelled");
     if (watchdog_.fired()) {
-      return Failure("cannot ", action, ": the server was silent for ", settings_.timeout_seconds,
-                     " seconds; publish again later, or raise publish.timeout_seconds");
+      return Failure("cannot ", action, ": the server was silent for ",
+                     Counted(settings_.timeout_seconds, "second"),
+                     "; publish again later, or raise publish.timeout_seconds");
     }
     if (fault_.ok() && absl::StrContains(error, "authenticate SSH")) StopForCredential();
     if (!fault_.ok()) return fault_;
@@ -217,6 +222,7 @@ class Link::Conversation {
     if (says("exchange encryption keys")) {
       return "the known-hosts file needs an Ed25519 or ECDSA host key that the server has";
     }
+    if (says("known hosts file")) return "mend this server's lines in the known-hosts file";
     if (says("No space left")) return "free some space for the --work folder";
     if (says("status code: 404")) return "check the URL, and that the token may see the repository";
     if (says("redirect")) return "give the URL that the server redirects to";
@@ -277,7 +283,7 @@ absl::Status Link::Push(git_repository* mirror, const Tip& tip, const ObjectId& 
   if (found.branch_exists != tip.branch_exists || (tip.branch_exists && found != tip)) {
     return absl::AbortedError("the branch moved during the push; publish again");
   }
-  return conversation.Upload(commit);
+  return conversation.Upload(mirror, commit);
 }
 
 }  // namespace daybook::publish

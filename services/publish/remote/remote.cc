@@ -23,11 +23,7 @@ absl::StatusOr<TemporaryFolder> MakeScratch(const Path& work) {
 }
 
 absl::Status Remember(git_repository* mirror, const ObjectId& head) {
-  if (head.empty()) return absl::OkStatus();
-  ReferenceHandle reference;
-  const git_oid id = RawId(head);
-  return GitStatus(git_reference_create(reference.out(), mirror, kMirrorReference, &id, 1, nullptr),
-                   "update the mirror");
+  return head.empty() ? absl::OkStatus() : SetReference(mirror, kMirrorReference, head);
 }
 
 class RemoteDestination : public Destination {
