@@ -1,0 +1,1 @@
+daybook_verbs(cli_predict cli_advice cli_logs cli_page)

@@ -1,0 +1,1 @@
+daybook_library(cli_advice aggregate_prediction ingest_slurm)
