@@ -9,10 +9,8 @@ namespace {
 
 // Without limits, a shift buys its coverage with bounds of years.
 constexpr double kLeastShift = -1;
-constexpr double kMostShift = 2;
-// The shift's move, at 90% confidence, after a usual day on which every bound failed.
-constexpr double kGain = 1;
-constexpr double kLargestMove = 0.5;
+constexpr double kMostLastingShift = 1.25;
+constexpr double kLargestMove = 1;
 constexpr double kFewestJobsADay = 100;
 constexpr size_t kUsualDayNights = 30;
 // A night's evidence on the tandem counts half after about two months.
@@ -83,10 +81,11 @@ class Widening {
     const size_t days = std::min(night, kUsualDayNights);
     const double jobs = replay_.nights[night].first_job - replay_.nights[night - days].first_job;
     const double usual_day = std::max(kFewestJobsADay, jobs / std::max<size_t>(days, 1));
-    const double move = kGain * (0.1 / allowed_) * excess_[night] / usual_day;
-    shift_ += std::clamp(move, -kLargestMove, kLargestMove);
-    shift_ = std::clamp(shift_, kLeastShift, kMostShift);
-    return shift_;
+    const double move =
+        std::clamp(0.1 / allowed_ * excess_[night] / usual_day, -kLargestMove, kLargestMove);
+    lasting_ = std::clamp(lasting_ + move, kLeastShift, kMostLastingShift);
+    // Failures come in runs, so the latest day counts again, for one day only.
+    return lasting_ + move;
   }
 
  private:
@@ -94,7 +93,7 @@ class Widening {
   double allowed_;
   // For each night, the failures that it learns of, less those that the confidence allows.
   std::vector<double> excess_;
-  double shift_ = 0;
+  double lasting_ = 0;
 };
 
 double RawLoss(const Spread& spread, double wait) {
