@@ -1,0 +1,1 @@
+daybook_test(prediction_test cli_advice gate_model)

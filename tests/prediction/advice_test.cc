@@ -1,0 +1,176 @@
+#include "cli/predict/advice/advice.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "cli/predict/advice/placement.h"
+#include "common/base/status.h"
+#include "tests/prediction/busy_cluster.h"
+
+namespace daybook::cli {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+absl::StatusOr<JobShape> ShapeOfScript(const std::string& text, Reporter& reporter) {
+  ASSIGN_OR_RETURN(ingest::LineReader lines, ingest::LineReader::OfText("job.sh", text));
+  ASSIGN_OR_RETURN(const Settings settings, ReadBatchScript(lines, reporter));
+  return ShapeOf(settings);
+}
+
+absl::StatusOr<JobShape> ShapeOfOptions(const std::string& options) {
+  RecordingReporter reporter;
+  return ShapeOfScript("#!/bin/sh\n#SBATCH " + options + "\n", reporter);
+}
+
+TEST(BatchScript, ReadsEverySpellingThatSbatchDoes) {
+  RecordingReporter reporter;
+  const JobShape shape = *ShapeOfScript(
+      "\xEF\xBB\xBF#!/bin/bash\r\n\r\n# -p no\r\n##SBATCH -p no\r\n"
+      "#SBATCH -J \"a -p no # name\" --mail-type END --requeue -pgpu,short  # -t 5\r\n"
+      "#SBATCH\t--time 1:00 --time-min=3 --cpus-per-t=4 --mem-bind=local\r\n"
+      "#SBATCH --time='2-12' --gres=gpu:A100:2,scratch:1 -N 2-4 --exclusive --mem 16gb\r\nsrun x",
+      reporter);
+  EXPECT_THAT(shape.partitions, ElementsAre("gpu", "short"));
+  EXPECT_EQ(shape.limit_seconds, 60 * 3600);
+  EXPECT_EQ(shape.cpus_per_task, 4);
+  EXPECT_EQ(shape.gpus_per_node, 2);
+  EXPECT_EQ(shape.gpu_type, "a100");
+  EXPECT_EQ(shape.most_nodes, 4);
+  EXPECT_EQ(shape.mib_per_node, 16384);
+  EXPECT_THAT(shape.not_counted, ElementsAre(HasSubstr("scratch"), "--exclusive"));
+  EXPECT_THAT(reporter.warnings, ElementsAre());
+}
+
+TEST(BatchScript, LinesThatSbatchIgnoresAreIgnoredAloud) {
+  RecordingReporter reporter;
+  const JobShape shape =
+      *ShapeOfScript("#!/bin/sh\n #SBATCH -N 2\nset -e\n#SBATCH -N 3\n", reporter);
+  EXPECT_EQ(shape.fewest_nodes, 0);
+  EXPECT_THAT(reporter.warnings, ElementsAre(HasSubstr("job.sh:2"), HasSubstr("job.sh:4")));
+}
+
+TEST(BatchScript, MistakeIsNamedByItsLine) {
+  for (const char* options :
+       {"-t 1h", "-t 1.5", "--time = 5", "\xE2\x80\x93-time=5", "-N 0", "-N 3-2", "-c", "-J 'open",
+        "--gres=gpu=2", "--gres=gpu:a:b:2", "-G 1.5", "-G -1", "--mem=1.5G", "-n $N", "hetjob",
+        "-n 99999999999"}) {
+    EXPECT_THAT(std::string(ShapeOfOptions(options).status().message()), HasSubstr("job.sh:2"))
+        << options;
+  }
+}
+
+TEST(TimeLimit, TwoFieldsAreMinutesAndSecondsUnlessThereAreDays) {
+  EXPECT_EQ(ParseTimeLimit("90"), 5400);
+  EXPECT_EQ(ParseTimeLimit("2:30"), 180);
+  EXPECT_EQ(ParseTimeLimit("1-2:30"), 95400);
+  EXPECT_EQ(ParseTimeLimit("48:00:00"), 172800);
+  EXPECT_EQ(ParseTimeLimit("0"), kUnknown);
+  EXPECT_EQ(ParseTimeLimit("1:2:3:4"), std::nullopt);
+  EXPECT_EQ(FormatTimeLimit(95400), "1-02:30:00");
+}
+
+Partition MixedPartition() {
+  return {.name = "gpu",
+          .longest_seconds = 86400,
+          .default_seconds = 3600,
+          .groups = {{2, 32, 1000, {4, {{"a100", 4}}}},
+                     {1, 64, 4000, {8, {{"h100", 8}}}},
+                     {1, 8, 9000, {}, false}}};
+}
+
+TEST(Placement, TotalsAreThoseThatSlurmRecords) {
+  const std::pair<const char*, prediction::Request> cases[] = {
+      {"", {1, 1, 0, 3600}},
+      {"-N 2 -c 4 --gres=gpu:2 -t 10", {8, 2, 4, 600}},
+      {"-G 12", {2, 2, 12, 3600}},
+      {"-n 80", {80, 2, 0, 3600}},
+      {"-n 6 --ntasks-per-node 2 --gpus-per-task 1", {6, 3, 6, 3600}},
+      {"-G a100:2 --cpus-per-gpu 8", {16, 1, 2, 3600}}};
+  for (const auto& [options, request] : cases) {
+    EXPECT_EQ(*Place(*ShapeOfOptions(options), MixedPartition()), request) << options;
+  }
+}
+
+TEST(Placement, RequestThatNoNodeCanMeetSaysWhy) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"--gres=gpu:9", "no node has 1 CPU and 9 GPUs"},
+      {"--gres=gpu:a100:5", "no node has"},
+      {"-G v100:1", "v100"},
+      {"-c 65", "no node has 65 CPUs"},
+      {"-G 17", "at most 128 CPUs and 16 GPUs on 3 nodes"},
+      {"-N 1 -G 9", "on 1 node"},
+      {"-N 2 --gres=gpu:8", "needs 2 nodes, and can have at most 1"},
+      {"--mem 10G", "10,240 MiB"},
+      {"--mem 8G", "down or drained"},
+      {"-t 2-0", "longest time limit is 1-00:00:00"},
+      {"-t UNLIMITED", "longest time limit"}};
+  for (const auto& [options, reason] : cases) {
+    EXPECT_THAT(std::string(Place(*ShapeOfOptions(options), MixedPartition()).status().message()),
+                HasSubstr(reason));
+  }
+}
+
+class AdviceTest : public testing::Test {
+ protected:
+  AdviceTest() {
+    view.now = prediction::kTrainedUntil + 3600;
+    view.partitions = {{.name = "gpu", .groups = {{2, 32, 1000}}},
+                       {.name = "doe-lab", .groups = {{1, 32, 1000}}}};
+  }
+
+  prediction::Request RequestFor(int32_t cpus, const char* partition = "gpu") {
+    return {cpus, 1, 0, 4 * 3600, view.NumberOf(partition), view.NumberOf("normal")};
+  }
+  void FillQueue(const char* partition) {
+    view.running.assign(2, {RequestFor(16), view.now - 4000, view.now - 60});
+    view.pending.assign(8, {RequestFor(16, partition), view.now - 3000});
+  }
+  void AddOwn(int count, int seconds, JobState state) {
+    const Instant start = view.now - 50'000;
+    view.own.insert(view.own.end(), count, {{RequestFor(8), start, start, start + seconds}, state});
+  }
+  absl::StatusOr<Advice> Ask(const std::string& options) const {
+    return Advise(model, model.calibrations.front(), *ShapeOfOptions(options), view);
+  }
+
+  const prediction::Model model = *prediction::ParseModel(prediction::Trained().model());
+  ClusterView view;
+};
+
+TEST_F(AdviceTest, FullQueueMeansALongerWaitAlsoWhenItsJobsNameSeveralPartitions) {
+  EXPECT_LT(Ask("-c 8 -t 240")->forecasts[0].wait.likely, 60);
+  FillQueue("gpu");
+  const prediction::Estimate wait = Ask("-c 8 -t 240")->forecasts[0].wait;
+  EXPECT_GT(wait.likely, 1200);
+  FillQueue("doe-lab,gpu");
+  EXPECT_EQ(Ask("-c 8 -t 240")->forecasts[0].wait, wait);
+}
+
+TEST_F(AdviceTest, NoFigureIsInvented) {
+  EXPECT_THAT(Ask("-c 8")->refusals.at(0).reason, HasSubstr("no figures"));
+  EXPECT_THAT(Ask("-p doe-lab").status().ToString(), HasSubstr("no figures"));
+  EXPECT_THAT(Ask("-p gpus").status().ToString(), HasSubstr("did you mean \"gpu\""));
+  EXPECT_THAT(Ask("-p gpu -n 64").status().ToString(), HasSubstr("larger than all"));
+  EXPECT_THAT(UsableCalibration(model, 0, view.now + 7 * kSecondsPerDay).status().ToString(),
+              HasSubstr("stale"));
+  EXPECT_THAT(UsableCalibration(model, 0.7, view.now).status().ToString(),
+              HasSubstr("0.8, 0.9, 0.95"));
+}
+
+TEST_F(AdviceTest, LimitIsNotSuggestedFromCrashesNorBelowAnyRunNorAfterATimeout) {
+  AddOwn(9, 5, JobState::kFailed);
+  EXPECT_FALSE(Ask("-c 8 -t 240")->limit);
+  AddOwn(5, 1200, JobState::kCompleted);
+  EXPECT_EQ(Ask("-c 8 -t 240")->limit->limit_seconds, 1800);
+  EXPECT_FALSE(Ask("-c 4 -t 240")->limit);
+  AddOwn(1, 4000, JobState::kCancelled);
+  EXPECT_EQ(Ask("-c 8 -t 240")->limit->limit_seconds, 5400);
+  EXPECT_EQ(Ask("-c 8 -t 80")->limit->limit_seconds, 0);
+  AddOwn(1, 600, JobState::kTimeout);
+  EXPECT_EQ(Ask("-c 8 -t 240")->limit->limit_seconds, 0);
+}
+
+}  // namespace
+}  // namespace daybook::cli

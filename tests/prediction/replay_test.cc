@@ -1,0 +1,207 @@
+#include "services/aggregate/prediction/replay.h"
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "services/aggregate/prediction/backtest.h"
+#include "services/aggregate/prediction/baselines.h"
+#include "services/aggregate/prediction/boosting.h"
+#include "services/aggregate/prediction/calibration.h"
+#include "tests/prediction/busy_cluster.h"
+
+namespace daybook::prediction {
+namespace {
+
+// Every figure that is given for each job submitted up to `instant`, by its id.
+std::map<uint64_t, std::vector<Estimate>> PredictionsUpTo(const std::vector<Job>& jobs,
+                                                          Instant instant) {
+  const History history = HistoryOf(jobs);
+  RecordingReporter reporter;
+  const Replay replay = *ReplayHistory(history, Calendar(), {}, std::nullopt, reporter);
+  const Calibrated plain = Calibrate(history, replay, Target::kWait, 0.9);
+  const Calibrated tandem = Calibrate(history, replay, Target::kTandemWait, 0.9);
+  const Calibrated chosen = ChooseWaits(replay, TandemNights(history, replay), plain, tandem);
+  const Calibrated runtime = Calibrate(history, replay, Target::kRuntime, 0.9);
+  const std::vector<Estimate> rolling = RollingWaits(history, 0.9);
+  const std::vector<int32_t> last_two = LastTwoRuntimes(history);
+  std::map<uint64_t, std::vector<Estimate>> found;
+  for (size_t i = replay.first_predicted; i < history.jobs.size(); ++i) {
+    if (history.jobs[i].submit > instant) break;
+    found[history.jobs[i].id] = {plain.estimates[i],   tandem.estimates[i], chosen.estimates[i],
+                                 runtime.estimates[i], rolling[i],          {last_two[i]}};
+  }
+  return found;
+}
+
+class LookAhead : public testing::Test {
+ protected:
+  // Every 20th job waits for five days, so that fits and calibration meet waits that have not
+  // ended.
+  static std::vector<Job> Jobs() {
+    std::vector<Job> jobs = BusyJobs(1200);
+    for (size_t i = 0; i < jobs.size(); i += 20) {
+      jobs[i].start += 5 * kSecondsPerDay;
+      jobs[i].end += 5 * kSecondsPerDay;
+    }
+    return jobs;
+  }
+
+  void ExpectSamePredictions(const std::vector<Job>& changed) const {
+    static const auto kBefore = PredictionsUpTo(Jobs(), instant);
+    ASSERT_GT(kBefore.size(), 500);
+    EXPECT_TRUE(PredictionsUpTo(changed, instant) == kBefore);
+  }
+
+  std::vector<Job> jobs = Jobs();
+  const Instant instant = jobs[950].submit;
+};
+
+TEST_F(LookAhead, LaterStartsEndsAndRequestsChangeNothing) {
+  std::mt19937 random(1);
+  for (Job& job : jobs) {
+    if (job.start >= instant) job.start = std::max(instant, job.submit) + random() % 900'000;
+    if (job.end >= instant) job.end = std::max(instant, job.start) + random() % 90'000;
+    if (job.submit > instant) job.cpus = job.user = 1 + random() % 30;
+  }
+  std::shuffle(jobs.begin(), jobs.end(), random);
+  ExpectSamePredictions(jobs);
+}
+
+TEST_F(LookAhead, LogCutOffWithJobsStillWaitingChangesNothing) {
+  std::erase_if(jobs, [&](const Job& job) { return job.submit > instant; });
+  for (Job& job : jobs) {
+    if (job.end < instant) continue;
+    job.state = job.start < instant ? JobState::kRunning : JobState::kPending;
+    job.end = kNoTime;
+    if (job.start >= instant) job.start = kNoTime;
+  }
+  ExpectSamePredictions(jobs);
+}
+
+TEST_F(LookAhead, LaterCancellationsChangeNothing) {
+  for (Job& job : jobs) {
+    if (job.start < instant) continue;
+    job.end = std::exchange(job.start, kNoTime);
+    job.state = JobState::kCancelled;
+  }
+  ExpectSamePredictions(jobs);
+}
+
+TEST_F(LookAhead, WhoIsWhoChangesNothing) {
+  for (Job& job : jobs) job.user = 100 - job.user;
+  ExpectSamePredictions(jobs);
+}
+
+TEST_F(LookAhead, AnEarlierChangeIsNoticed) {
+  jobs[100].end += 80'000;
+  EXPECT_FALSE(PredictionsUpTo(jobs, instant) == PredictionsUpTo(Jobs(), instant));
+}
+
+TEST(BacktestTest, BeatsTheBaselinesWithBoundsThatHold) {
+  RecordingReporter reporter;
+  const Backtest result = *RunBacktest(HistoryOf(BusyJobs(4000)), Calendar(), 0.8, reporter);
+  const Slice& all = result.overall;
+  EXPECT_EQ(all.jobs, 1200);
+  EXPECT_LT(*all.wait.error, 0.6 * *all.wait_rolling.error);
+  EXPECT_LT(*all.wait.bound_loss, 0.6 * *all.wait_rolling.bound_loss);
+  EXPECT_LT(*all.runtime.error, *all.runtime_last_two.error);
+  EXPECT_NEAR(*all.wait.upper_held, 0.8, 0.04);
+  EXPECT_NEAR(*all.runtime.upper_held, 0.8, 0.04);
+  EXPECT_NEAR(*all.runtime.lower_held, 0.8, 0.04);
+  EXPECT_GT(*all.wait.lower_held, 0.76);
+}
+
+TEST(BacktestTest, LogWithoutUsersOrLimitsIsStillScored) {
+  std::vector<Job> jobs = BusyJobs(900);
+  for (Job& job : jobs) {
+    job.user = 0;
+    job.time_limit_seconds = kUnknown;
+  }
+  RecordingReporter reporter;
+  const Slice all = RunBacktest(HistoryOf(jobs), Calendar(), 0.9, reporter)->overall;
+  EXPECT_LT(*all.wait.error, *all.wait_rolling.error);
+  EXPECT_EQ(all.runtime_request.error, std::nullopt);
+}
+
+TEST(BacktestTest, ShortLogGetsNoFigure) {
+  RecordingReporter reporter;
+  for (const int jobs : {0, 1, 150}) {
+    const absl::Status status =
+        RunBacktest(HistoryOf(BusyJobs(jobs)), Calendar(), 0.9, reporter).status();
+    EXPECT_THAT(std::string(status.message()), testing::HasSubstr("too little history"));
+  }
+}
+
+TEST(HistoryTest, RepeatedRowCountsOnceAndUndatedCancellationLeavesTheQueue) {
+  std::vector<Job> jobs = BusyJobs(3);
+  jobs.push_back(jobs[0]);
+  jobs.back().end += 5;
+  jobs[1].start = jobs[1].end = kNoTime;
+  jobs[1].state = JobState::kCancelled;
+  jobs[2].start = jobs[2].submit - 1;
+  const History history = HistoryOf(jobs);
+  ASSERT_EQ(history.jobs.size(), 1);
+  EXPECT_EQ(history.jobs[0].end, jobs[0].end + 5);
+  EXPECT_EQ(history.rows_left_out, 3);
+}
+
+TEST(CalibrationTest, JobsThatNeverStartWidenTheBoundButNotWithoutEnd) {
+  History history;
+  Replay replay;
+  for (int day = 0; day < 20; ++day) {
+    replay.nights.push_back({day * kSecondsPerDay, history.jobs.size()});
+    history.jobs.resize(history.jobs.size() + 100, {.submit = day * kSecondsPerDay});
+  }
+  const float minute = std::log1p(60);
+  replay.predictions.resize(history.jobs.size(), {.wait = {minute, minute, minute}});
+  const std::vector<Estimate> bounds = Calibrate(history, replay, Target::kWait, 0.9).estimates;
+  EXPECT_EQ(bounds[99].upper, 60);
+  EXPECT_GT(bounds[100].upper, 300);
+  EXPECT_LT(bounds.back().upper, 600);
+}
+
+TEST(BoostingTest, NoLeafSetsApartFewerThanKPeople) {
+  // One person alone asks for size 9, and waits far longer.
+  TrainingSet set;
+  for (uint32_t i = 0; i < 2000; ++i) {
+    const bool lone = i % 5 == 0;
+    const Step size = lone ? 9 : 1 + i % 2;
+    set.examples.push_back({{size}});
+    set.outcomes.push_back(size);
+    set.users.push_back(lone ? 99 : 1 + i % 7);
+  }
+  EXPECT_NEAR(Evaluate(*FitForest(set, kForWait, 1), {{9}}).middle, 9, 0.1);
+  const Forest forest = *FitForest(set, kForWait, 3);
+  EXPECT_NEAR(Evaluate(forest, {{1}}).middle, 1, 0.1);
+  EXPECT_EQ(Evaluate(forest, {{9}}).middle, Evaluate(forest, {{2}}).middle);
+  for (const Tree& tree : forest) {
+    std::map<size_t, std::set<uint32_t>> people;
+    for (size_t i = 0; i < set.users.size(); ++i)
+      people[LeafOf(tree, set.examples[i])].insert(set.users[i]);
+    EXPECT_EQ(people.size(), (tree.size() + 1) / 2);
+    for (const auto& [leaf, users] : people) EXPECT_GE(users.size(), 3);
+  }
+}
+
+TEST(FeaturesTest, NamesAreDistinct) {
+  std::set<std::string> names;
+  for (const Feature& feature : Features())
+    EXPECT_TRUE(names.insert(feature.name).second) << feature.name;
+}
+
+TEST(FeaturesTest, QueuedJobsAreDescribedAsInTraining) {
+  const Figures figures{"gpu", 1, 5, 50, 500, 5000, 32, 4};
+  const Situation situation{.request = {8, 1, 2, 3600}, .partition = &figures, .qos = &figures};
+  for (size_t i = 0; i < Features().size(); ++i) {
+    if ((Features()[i].uses & kForQueued) == 0) continue;
+    EXPECT_EQ(DescribeRequest(situation).steps[i], Describe(situation).steps[i])
+        << Features()[i].name;
+  }
+}
+
+}  // namespace
+}  // namespace daybook::prediction
