@@ -1,6 +1,7 @@
 #include "common/prediction/features.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <absl/strings/str_cat.h>
 
@@ -21,16 +22,21 @@ class FeatureWriter {
  public:
   explicit FeatureWriter(std::vector<Feature>* names = nullptr) : names_(names) {}
 
-  void Begin(const char* prefix) { prefix_ = prefix; }
+  // Unless `known`, the features up to the next call have no figure.
+  void Begin(const char* prefix, bool known = true) {
+    prefix_ = prefix;
+    known_ = known;
+  }
   void Add(const char* name, uint8_t uses, Step step) {
     if (names_ != nullptr) names_->push_back({absl::StrCat(prefix_, "_", name), uses});
-    example_.steps.at(count_++) = step;
+    example_.steps.at(count_++) = known_ ? step : 0;
   }
-  const Example& example() const { return example_; }
+  Example& example() { return example_; }
 
  private:
   std::vector<Feature>* names_;
   const char* prefix_ = "";
+  bool known_ = true;
   Example example_;
   size_t count_ = 0;
 };
@@ -156,6 +162,22 @@ void WriteOwnPace(const QueueSummary& queue, const OwnSummary& past, FeatureWrit
   out.Add("since_last_submit", kForRuntime, AmountStep(past.all.since_last_submit, 2));
 }
 
+void WriteGuess(const OwnSummary& past, const Request& request, FeatureWriter& out) {
+  const double limit = request.limit_seconds;
+  double guess = limit > 0 ? limit / 4 : kSecondsPerHour;
+  for (const OwnPart* part : {&past.all, &past.same_limit, &past.twin}) {
+    if (part->jobs > 0) guess = part->median_recent;
+  }
+  if (limit > 0) guess = std::min(guess, limit);
+  out.example().runtime_guess = std::log1p(guess);
+  out.Add("runtime", kForRuntime, AmountStep(guess));
+  out.Add("to_limit", kForRuntime, RatioStep(guess, limit));
+  out.Add("to_last_runtime", kForRuntime, RatioStep(guess, past.all.last_runtime));
+  out.Add("to_last_twin", kForRuntime, RatioStep(guess, past.twin.last_runtime));
+  out.Add("to_longest_twin", kForRuntime, RatioStep(guess, past.twin.longest_recent));
+  out.Add("to_shortest_twin", kForRuntime, RatioStep(guess, past.twin.shortest_recent));
+}
+
 void WriteAllFeatures(const Situation& situation, FeatureWriter& out) {
   const Request& request = situation.request;
   const QueueSummary queue = SummariseQueue(situation);
@@ -164,13 +186,13 @@ void WriteAllFeatures(const Situation& situation, FeatureWriter& out) {
   const Figures& partition = OrUnknown(situation.partition);
   WriteRequest(situation, out);
 
-  out.Begin("cluster");
+  out.Begin("cluster", situation.cluster != nullptr);
   WriteLoad(queue.all, cluster, request, out);
-  out.Begin("cluster_predicted");
+  out.Begin("cluster_predicted", situation.cluster != nullptr);
   WriteOutlook(queue.all, queue.all.by_prediction, cluster, request, kForTandem, out);
-  out.Begin("partition");
+  out.Begin("partition", situation.partition != nullptr);
   WriteLoad(queue.partition, partition, request, out);
-  out.Begin("partition_predicted");
+  out.Begin("partition_predicted", situation.partition != nullptr);
   WriteOutlook(queue.partition, queue.partition.by_prediction, partition, request, kForTandem, out);
   out.Begin("similar");
   WriteWaiting(queue.similar, kForWaits, out);
@@ -191,6 +213,8 @@ void WriteAllFeatures(const Situation& situation, FeatureWriter& out) {
   out.Begin("own_same_limit");
   out.Add("last_runtime", kForRuntime, AmountStep(past.same_limit.last_runtime));
   out.Add("median_runtime", kForRuntime, AmountStep(past.same_limit.median_recent));
+  out.Begin("guess");
+  WriteGuess(past, request, out);
 }
 
 }  // namespace

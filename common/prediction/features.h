@@ -32,6 +32,9 @@ const std::vector<Feature>& Features();
 
 struct Example {
   std::array<Step, 160> steps{};
+  // log(1 + seconds) of a plain guess from the caller's past, which the runtime forest corrects. No
+  // leaf may be one person's, so the trees alone could not follow a person's habits.
+  float runtime_guess = 0;
 };
 
 Example Describe(const Situation& situation);

@@ -11,7 +11,7 @@ double Spread::At(double level) const {
   return middle + reach * (reach > 0 ? high - middle : middle - low);
 }
 
-Spread Evaluate(const Forest& forest, const Example& example) {
+Spread Evaluate(const Forest& forest, Use use, const Example& example) {
   int64_t low = 0;
   int64_t middle = 0;
   int64_t high = 0;
@@ -21,9 +21,8 @@ Spread Evaluate(const Forest& forest, const Example& example) {
     middle += values[1];
     high += values[2];
   }
-  return {static_cast<float>(std::min(low, middle) * kLeafUnit),
-          static_cast<float>(middle * kLeafUnit),
-          static_cast<float>(std::max(high, middle) * kLeafUnit)};
+  const auto total = [&](int64_t sum) -> float { return BaseOf(example, use) + sum * kLeafUnit; };
+  return {total(std::min(low, middle)), total(middle), total(std::max(high, middle))};
 }
 
 }  // namespace daybook::prediction

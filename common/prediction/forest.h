@@ -50,6 +50,11 @@ struct Spread {
 
 using Forest = std::vector<Tree>;
 
-Spread Evaluate(const Forest& forest, const Example& example);
+// What the leaves of a forest for `use` are added to.
+inline float BaseOf(const Example& example, Use use) {
+  return use == kForRuntime ? example.runtime_guess : 0;
+}
+
+Spread Evaluate(const Forest& forest, Use use, const Example& example);
 
 }  // namespace daybook::prediction

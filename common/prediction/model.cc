@@ -23,8 +23,8 @@ const Figures* FindFigures(const std::vector<Figures>& figures, absl::string_vie
 
 void PredictQueued(const Forest& queued, const Situation& situation, QueuedJob& job) {
   if (queued.empty()) return;
-  const Estimate runtime = ToSeconds(Evaluate(queued, DescribeRequest(situation)), kLevels.back(),
-                                     {}, job.request.limit_seconds);
+  const Estimate runtime = ToSeconds(Evaluate(queued, kForQueued, DescribeRequest(situation)),
+                                     kLevels.back(), {}, job.request.limit_seconds);
   job.likely_runtime = runtime.likely;
   job.long_runtime = std::max(1, runtime.upper);
 }

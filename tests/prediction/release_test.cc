@@ -79,8 +79,6 @@ TEST_F(ReleaseModelTest, EveryoneCanReadItDespiteTheUmaskAndItIsNotPassedOn) {
   EXPECT_EQ(released.model(), "");
   EXPECT_TRUE(*ReadFile(file) == Trained().model());
   EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0644});
-  EXPECT_EQ(std::filesystem::status(file.parent_path()).permissions(),
-            std::filesystem::perms{0755});
 }
 
 TEST_F(ReleaseModelTest, DryRunWritesNothing) {

@@ -174,10 +174,10 @@ TEST(BoostingTest, NoLeafSetsApartFewerThanKPeople) {
     set.outcomes.push_back(size);
     set.users.push_back(lone ? 99 : 1 + i % 7);
   }
-  EXPECT_NEAR(Evaluate(*FitForest(set, kForWait, 1), {{9}}).middle, 9, 0.1);
+  EXPECT_NEAR(Evaluate(*FitForest(set, kForWait, 1), kForWait, {{9}}).middle, 9, 0.1);
   const Forest forest = *FitForest(set, kForWait, 3);
-  EXPECT_NEAR(Evaluate(forest, {{1}}).middle, 1, 0.1);
-  EXPECT_EQ(Evaluate(forest, {{9}}).middle, Evaluate(forest, {{2}}).middle);
+  EXPECT_NEAR(Evaluate(forest, kForWait, {{1}}).middle, 1, 0.1);
+  EXPECT_EQ(Evaluate(forest, kForWait, {{9}}).middle, Evaluate(forest, kForWait, {{2}}).middle);
   for (const Tree& tree : forest) {
     std::map<size_t, std::set<uint32_t>> people;
     for (size_t i = 0; i < set.users.size(); ++i)

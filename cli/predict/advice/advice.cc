@@ -133,9 +133,10 @@ class Adviser {
     const prediction::Example example = Describe(situation);
     const double confidence = calibration_.confidence;
     return {view_.names[request.partition], request,
-            ToSeconds(Evaluate(model_.wait, example), confidence, calibration_.wait),
-            ToSeconds(Evaluate(model_.runtime, example), confidence, calibration_.runtime,
-                      request.limit_seconds)};
+            ToSeconds(Evaluate(model_.wait, prediction::kForWait, example), confidence,
+                      calibration_.wait),
+            ToSeconds(Evaluate(model_.runtime, prediction::kForRuntime, example), confidence,
+                      calibration_.runtime, request.limit_seconds)};
   }
 
   const prediction::Model& model_;

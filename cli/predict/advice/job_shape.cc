@@ -53,7 +53,8 @@ absl::Status ReadGpus(absl::string_view text, const Setting& setting, int64_t& c
   std::vector<absl::string_view> parts = absl::StrSplit(text, ':');
   const bool typed = !parts[0].empty() && !ingest::ParseDigits(parts[0]);
   const std::optional<int64_t> value = typed && parts.size() == 1 ? 1 : SmallCount(parts.back(), 0);
-  if (!value || parts.size() > (typed ? 2 : 1) || (typed && !absl::ascii_isalnum(text[0]))) {
+  if (!value || parts.size() > (typed ? 2 : 1) ||
+      (typed && parts.size() == 1 && !absl::ascii_isalpha(text[0]))) {
     return WrongValue(setting, "a count of GPUs, such as 2 or a100:2");
   }
   const std::string type = typed ? absl::AsciiStrToLower(parts[0]) : shape.gpu_type;

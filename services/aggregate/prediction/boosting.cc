@@ -111,7 +111,9 @@ absl::StatusOr<Forest> FitForest(const TrainingSet& set, Use use, int64_t fewest
   const bool waits = use == kForWait || use == kForTandem;
   ASSIGN_OR_RETURN(const std::unique_ptr<TreeGrower> grower, TreeGrower::Make(set.examples, use));
 
-  Residuals residuals = {set.outcomes, set.outcomes, set.outcomes};
+  std::vector<float> lacking = set.outcomes;
+  for (size_t row = 0; row < rows; ++row) lacking[row] -= BaseOf(set.examples[row], use);
+  Residuals residuals = {lacking, lacking, lacking};
   Forest forest = {Tree(1)};
   SetLeaves(SortIntoLeaves(forest[0], set), 1, forest[0], residuals);
   std::vector<float> gradients(rows);

@@ -48,11 +48,12 @@ class Replayer {
     const LoggedJob& job = history_.jobs[index];
     timeline_.AdvanceTo(job.submit);
     const Situation situation = timeline_.SituationOf(index);
+    if (situation.cluster == nullptr) first_with_figures_ = index + 1;
     const Example& example = examples_.emplace_back(Describe(situation));
     const Forests& forests = replay_.forests;
-    replay_.predictions.push_back({Evaluate(forests.runtime, example),
-                                   Evaluate(forests.wait, example),
-                                   Evaluate(forests.tandem, example)});
+    replay_.predictions.push_back({Evaluate(forests.runtime, kForRuntime, example),
+                                   Evaluate(forests.wait, kForWait, example),
+                                   Evaluate(forests.tandem, kForTandem, example)});
     // The hundredth job of somebody's day teaches less than the first.
     const int rank = job.user == 0 ? 1 : ++submitted_today_[job.user];
     novelty_.push_back(std::min(1.0, std::pow(40.0 / rank, 0.7)));
@@ -73,7 +74,8 @@ class Replayer {
     TrainingSet set;
     PeopleCount people(disclosure_.fewest_people);
     for (const auto& [index, seconds] : lessons) {
-      if (set.users.size() >= kMostLessons && people.enough()) break;
+      const size_t wanted = index < first_with_figures_ ? kFewestJobsToTrain / 2 : kMostLessons;
+      if (set.users.size() >= wanted && people.enough()) break;
       if (lessons.size() > 10 * kFewestJobsToTrain && Lot(index) > novelty_[index]) continue;
       set.examples.push_back(examples_[index]);
       set.outcomes.push_back(std::log1p(seconds));
@@ -118,6 +120,10 @@ class Replayer {
   std::vector<Example> examples_;
   std::vector<float> novelty_;
   absl::flat_hash_map<uint32_t, int> submitted_today_;
+  // Earlier jobs met a cluster of unknown size, where everyone was new. From them, trees would
+  // learn
+  // that newcomers do not wait; so they serve only while there is little else.
+  size_t first_with_figures_ = 0;
   size_t next_fit_ = 0;
   Replay replay_;
 };

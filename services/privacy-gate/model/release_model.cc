@@ -62,7 +62,7 @@ absl::Status WriteModel(const Config& config, const v1::Prediction& trained, boo
   const Path file = Path(config.prediction.model_dir) / prediction::kModelFileName;
   RETURN_IF_ERROR(MakeFolder(file.parent_path()));
   RETURN_IF_ERROR(ReplaceFile(file, prediction::RenderModel(model)));
-  // Every user reads it, whatever the gate's umask.
+  // The folder's permissions decide who reads it, not the gate's umask.
   if (chmod(file.c_str(), 0644) != 0) return SystemError(file.string(), "make it readable", errno);
   return absl::OkStatus();
 }
