@@ -7,13 +7,13 @@ USERS = ("alice", "bob", "carol", "dave")
 
 
 def busy_jobs(until, days, partitions):
-    """About 70 jobs a day, all over by `until`. Each person's runtimes are alike."""
+    """About 70 jobs a day, in bursts, all over by `until`. Each person's runtimes are alike."""
     dice = random.Random(3)
     submit = last_start = until - days * 86400
     free_at, jobs = [submit] * 16, []
     while True:
         person, gpus = dice.randrange(len(USERS)), dice.choice((1, 2, 4, 8))
-        submit += dice.randrange(2500)
+        submit += dice.randrange(7500) if dice.random() < 1 / 3 else 1
         free_at.sort()
         last_start = max(submit, last_start, free_at[gpus - 1])
         end = last_start + 1300 * (person + 1) + dice.randrange(200)
