@@ -1,0 +1,89 @@
+// Serves each folder of $SITES under a prefix, compressed as a host would, and opens it in Chromium.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { after } from "node:test";
+import { gzipSync } from "node:zlib";
+import { chromium } from "playwright-core";
+
+const PREFIX = "/some/prefix/";
+const TYPES = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+};
+
+export const pathOf = (path) => join(process.env.SITES, path);
+export const readJson = (path) => JSON.parse(readFileSync(pathOf(path), "utf8"));
+export const PAGES = readdirSync(pathOf("demo")).filter((name) => name.endsWith(".html"));
+export const traffic = { bytes: 0 };
+
+const server = createServer((request, response) => {
+  const path = new URL(request.url, "http://localhost").pathname;
+  const file = pathOf(path.slice(PREFIX.length));
+  if (!path.startsWith(PREFIX) || !existsSync(file)) return response.writeHead(404).end();
+  const body = gzipSync(readFileSync(file));
+  traffic.bytes += body.length;
+  response.writeHead(200, {
+    "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+    "content-encoding": "gzip",
+    "cache-control": "max-age=600",
+  });
+  response.end(body);
+});
+await once(server.listen(0, "127.0.0.1"), "listening");
+const base = `http://127.0.0.1:${server.address().port}${PREFIX}`;
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
+after(async () => {
+  await browser.close();
+  server.close();
+});
+
+/** Gives `use` a tab. Any console error, dialog or request beyond the site fails the test. */
+export async function withTab(options, use) {
+  const context = await browser.newContext({ viewport: { width: 1200, height: 800 }, ...options });
+  const tab = await context.newPage();
+  tab.setDefaultTimeout(120_000);
+  const faults = [];
+  const fault = (what) => faults.push(`${tab.url()}: ${what}`);
+  tab.on("console", (line) => ["error", "warning"].includes(line.type()) && fault(line.text()));
+  tab.on("pageerror", fault);
+  tab.on("dialog", (dialog) => fault("a dialog opened") && dialog.dismiss());
+  tab.on("request", (request) => {
+    const own = [base, "data:", "file:"].some((start) => request.url().startsWith(start));
+    if (!own) fault(`asked for ${request.url()}`);
+  });
+  try {
+    await use(tab);
+    assert.deepEqual(faults, []);
+  } finally {
+    await context.close();
+  }
+}
+
+export const urlOf = (path) => new URL(path, base).href;
+
+/** Opens a page, and waits until every plot is drawn. */
+export async function visit(tab, path) {
+  await tab.goto(urlOf(path));
+  await tab.waitForFunction(() =>
+    [...document.querySelectorAll(".plot")].every((plot) => plot.querySelector("svg path")),
+  );
+}
+
+export const figure = (tab, title) => tab.locator("figure", { hasText: title });
+
+/** The text of the tooltip at a share of a figure's width. */
+export async function tooltipAt(chart, share) {
+  const plot = chart.locator(".plot");
+  const { width, height } = await plot.boundingBox();
+  await plot.hover({ position: { x: width * share, y: height / 2 } });
+  return chart.locator(".tooltip").innerText();
+}

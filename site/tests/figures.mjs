@@ -1,0 +1,143 @@
+// What is shown equals what is published, and is labelled honestly.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { figure, readJson, tooltipAt, urlOf, visit, withTab } from "./browser.mjs";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const MONTH = "2025-10";
+
+const data = (name) => readJson(`demo/data/${name}.json`);
+const month = data("rollups/monthly").periods.find((each) => each.period === MONTH);
+const days = data(`daily/${MONTH}`).days;
+
+/** The exact values behind one series of a chart. */
+const column = (chart, index) =>
+  chart
+    .locator(`tbody td:nth-of-type(${index})`)
+    .evaluateAll((cells) => cells.map(({ dataset }) => (dataset.value ? +dataset.value : null)));
+
+/** Reads a tile back as a number, and allows it half of its last digit. */
+async function assertTile(tab, label, expected) {
+  const tile = tab.locator(".tiles > div", { has: tab.getByText(label, { exact: true }) });
+  const text = await tile.locator(".value").innerText();
+  const [, digits, unit] = text.replaceAll(",", "").match(/([\d.]+) ?(.*)/);
+  const size = { "%": 0.01, min: 60, h: 3600, days: 86400, TiB: 2 ** 40, PiB: 2 ** 50 }[unit] ?? 1;
+  const slack = 0.50001 * 10 ** -(digits.split(".")[1]?.length ?? 0);
+  assert.ok(Math.abs(digits - expected / size) <= slack, `${label}: ${text} for ${expected}`);
+}
+
+test("the tiles of every page equal the JSON", () =>
+  withTab({ javaScriptEnabled: false }, async (tab) => {
+    const summary = readJson("demo/_data/summary.json");
+    const predicted = data("prediction").months.findLast((each) => each.month <= MONTH);
+    const bins = data("workload").months.find((each) => each.month === MONTH).by_gpus;
+    const commonest = bins.reduce((most, bin) => (bin.jobs > most.jobs ? bin : most));
+    const pages = {
+      index: {
+        "GPU-hours allocated": summary.gpu_hours_ytd,
+        Utilization: summary.utilization_ytd,
+        "Cloud cost avoided": summary.cloud_cost_avoided_ytd_usd,
+        "Peak PFLOPS": summary.peak_pflops_fp16,
+      },
+      [`${MONTH}/capacity`]: {
+        "Utilization of available time": month.utilization.available,
+        "Utilization of installed time": month.utilization.installed,
+        Availability: month.utilization.availability,
+        "SM activity": month.gpu_telemetry.sm_active,
+        "Memory high-water": month.gpu_telemetry.memory_high_water_gb,
+        "Power draw": month.gpu_telemetry.mean_power_watts,
+      },
+      [`${MONTH}/responsiveness`]: {
+        "Median wait": month.wait_seconds_pooled.p50,
+        "99th percentile": month.wait_seconds_pooled.p99,
+        "Success rate": month.jobs.success_rate,
+        ...(predicted && {
+          "Bounds that held": predicted.bound_held_share,
+          "Mean error": predicted.wait_mae_hours * 3600,
+        }),
+      },
+      [`${MONTH}/workload`]: {
+        "Share of their request used": commonest.request_used_share,
+        "Their mean wait": commonest.mean_wait_hours * 3600,
+      },
+      [`${MONTH}/community`]: {
+        People: month.unique_users,
+        "Groups named": month.groups.filter((group) => group.type !== "other").length,
+      },
+      [`${MONTH}/value`]: {
+        "Cloud cost avoided": month.cloud_cost_avoided_usd,
+        "Energy used by GPUs": month.gpu_telemetry.energy_kwh,
+        Carbon: month.gpu_telemetry.carbon_kg,
+      },
+      [`${MONTH}/storage`]: { Read: month.storage_io.read_bytes },
+      storage: { Capacity: data("storage").total_tib * 2 ** 40 },
+      records: {
+        "GPU-hours allocated": data("records").total_gpu_hours,
+        Jobs: data("records").total_jobs,
+      },
+    };
+    for (const [page, tiles] of Object.entries(pages)) {
+      await tab.goto(urlOf(`demo/${page}.html`));
+      for (const [label, value] of Object.entries(tiles)) await assertTile(tab, label, value);
+    }
+  }));
+
+test("a chart's table and its bars follow the JSON", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, `demo/${MONTH}/capacity.html`);
+    const chart = figure(tab, "Where did the GPU time go?");
+    for (const [index, key] of ["allocated", "idle", "down", "reported"].entries()) {
+      const published = days.map((day) => day.gpu_hours[key]);
+      assert.deepEqual(await column(chart, index + 1), published);
+    }
+    const heights = await chart
+      .locator('path[fill="var(--brand)"]')
+      .evaluateAll((bars) => bars.map((bar) => bar.getBBox().height));
+    const scale = heights[0] / days[0].gpu_hours.allocated;
+    for (const [index, day] of days.entries()) {
+      assert.ok(Math.abs(heights[index] - day.gpu_hours.allocated * scale) < 1, day.date);
+    }
+  }));
+
+test("the heatmap puts each day in its own weekday", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, `demo/${MONTH}/capacity.html`);
+    const sundays = days.filter((day) => new Date(day.date).getUTCDay() === 0);
+    const mean = sundays.reduce((sum, day) => sum + day.hourly_gpu_hours[14], 0) / sundays.length;
+    const chart = figure(tab, "When in the week");
+    assert.ok(Math.abs((await column(chart, 7))[14] - mean) < 1e-6);
+    assert.match(await tooltipAt(chart, 0.99), /23:00\s+Thu/);
+  }));
+
+test("days that were never collected are a gap, and one without sreport is marked", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, "awkward/2025-06/index.html");
+    const chart = figure(tab, "How full was the cluster?");
+    const line = await chart.locator('path[stroke="var(--brand)"]').first().getAttribute("d");
+    assert.equal(line.match(/M/g).length, 2);
+    assert.match(await tooltipAt(chart, 0.6), /no data/);
+    assert.deepEqual(await chart.locator("tr[data-mark] th").allTextContents(), ["Thu 5 Jun 2025"]);
+    assert.equal(await chart.locator('path[fill="var(--mark)"]').count(), 1);
+  }));
+
+test("a source that is off says so", () =>
+  withTab({}, async (tab) => {
+    for (const page of ["capacity", "responsiveness", "community", "value", "storage"]) {
+      await visit(tab, `awkward/${page}.html`);
+      assert.match(await tab.locator("main").innerText(), /is switched off/, page);
+    }
+  }));
+
+test("a name that is markup stays text in tables, legends and tooltips", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, "awkward/community.html");
+    const chart = figure(tab, "When did the largest groups run?");
+    for (const text of [
+      await figure(tab, "Which groups").innerText(),
+      await chart.locator(".legend").innerText(),
+      await tooltipAt(chart, 0.2),
+    ]) {
+      assert.ok(text.includes(MARKUP) && text.includes("=1+1"), text);
+    }
+    assert.equal(await tab.locator("main img").count(), 0);
+  }));

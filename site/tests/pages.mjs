@@ -1,0 +1,84 @@
+// What must hold on every page.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import axe from "axe-core";
+import { PAGES, pathOf, traffic, visit, withTab } from "./browser.mjs";
+
+const PHONE = { viewport: { width: 360, height: 740 } };
+
+async function assertAccessible(tab) {
+  await tab.evaluate(axe.source);
+  const { violations } = await tab.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const found = violations.map((each) => `${each.id}: ${each.nodes[0].html}`);
+  assert.deepEqual(found, [], tab.url());
+}
+
+async function assertWellFormed(tab) {
+  const { text, overflow, drawing } = await tab.evaluate(() => ({
+    text: document.body.innerText,
+    overflow: document.documentElement.scrollWidth - window.innerWidth,
+    drawing: [...document.querySelectorAll("svg")].map((svg) => svg.outerHTML).join(),
+  }));
+  assert.ok(overflow <= 0, `${tab.url()} scrolls sideways by ${overflow} px`);
+  // A missing value in a sentence leaves a space before what follows it.
+  assert.doesNotMatch(text, /\b(NaN|nan|undefined|inf)\b|\w [,.](\s|$)|\(\)/, tab.url());
+  assert.doesNotMatch(drawing, /NaN|Infinity/, tab.url());
+}
+
+for (const [name, options] of Object.entries({
+  "wide and light": { colorScheme: "light" },
+  "at 360 px and dark": { ...PHONE, colorScheme: "dark" },
+})) {
+  test(`every page of the demo passes axe ${name}`, () =>
+    withTab(options, async (tab) => {
+      assert.equal(PAGES.length, 11);
+      for (const page of PAGES) {
+        await visit(tab, `demo/${page}`);
+        await assertWellFormed(tab);
+        await assertAccessible(tab);
+      }
+    }));
+}
+
+for (const site of ["one_day", "no_gpus", "awkward"]) {
+  test(`no page of ${site} is broken at 360 px`, () =>
+    withTab(PHONE, async (tab) => {
+      for (const page of PAGES) {
+        await visit(tab, `${site}/${page}`);
+        await assertWellFormed(tab);
+      }
+    }));
+}
+
+test("a pale colour of the operator's stays readable, with the picker and a table open", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, "awkward/index.html");
+    await tab.locator(".values summary").first().click();
+    await tab.locator(".picker summary").click();
+    await assertAccessible(tab);
+  }));
+
+test("the dark scheme reaches the plots", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, "demo/index.html");
+    const bar = tab.locator('.plot path[fill="var(--brand)"]').first();
+    const fill = () => bar.evaluate((path) => getComputedStyle(path).fill);
+    const light = await fill();
+    await tab.emulateMedia({ colorScheme: "dark" });
+    assert.notEqual(await fill(), light);
+  }));
+
+test("the site opens from the disk", () =>
+  withTab({}, async (tab) => {
+    await visit(tab, pathToFileURL(pathOf("demo/2025/capacity.html")).href);
+    assert.ok((await tab.locator(".plot svg").count()) > 3);
+  }));
+
+test("with ten years of data the overview transfers under 500 KB", (t) =>
+  withTab({}, async (tab) => {
+    traffic.bytes = 0;
+    await visit(tab, "ten_years/index.html");
+    t.diagnostic(`${traffic.bytes} bytes`);
+    assert.ok(traffic.bytes > 0 && traffic.bytes < 500_000);
+  }));
