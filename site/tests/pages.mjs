@@ -15,8 +15,8 @@ async function assertAccessible(tab) {
 }
 
 async function assertWellFormed(tab) {
-  const { text, overflow, drawing } = await tab.evaluate(() => ({
-    text: document.body.innerText,
+  const text = await tab.locator("body").innerText();
+  const { overflow, drawing } = await tab.evaluate(() => ({
     overflow: document.documentElement.scrollWidth - window.innerWidth,
     drawing: [...document.querySelectorAll("svg")].map((svg) => svg.outerHTML).join(),
   }));

@@ -67,7 +67,8 @@ def test_gate_key_catches_an_edit_that_breaks_no_rule(published):
 @pytest.mark.parametrize("out", ["config", "repo", "repo/data/site", "config/groups.yaml"])
 def test_place_that_is_not_its_own_is_refused(published, out):
     before = contents(published.root)
-    assert "--out" in daybook("site", published.repo, "--out", published.root / out, expect=2).stderr
+    result = daybook("site", published.repo, "--out", published.root / out, expect=2)
+    assert "--out" in result.stderr
     assert contents(published.root) == before
 
 

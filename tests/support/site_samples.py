@@ -56,5 +56,6 @@ def awkward(cluster):
 
 
 def ten_years(cluster):
-    cluster.configure("cluster", capacity_timeline=[{"effective": "2015-01-01", "gpus": {"a100": 8}}])
+    timeline = [{"effective": "2015-01-01", "gpus": {"a100": 8}}]
+    cluster.configure("cluster", capacity_timeline=timeline)
     cluster.run(sacct=daily_jobs("2015-01-01", 3653))
