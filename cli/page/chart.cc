@@ -139,8 +139,7 @@ void RenderChart(const Chart& chart, const char* heading, Html& html) {
   html.Optional("p", chart.subtitle).Close();
   if (!Extent(chart).first) {
     html.Element("p", "No data to draw.", {{"class", "blank"}});
-    html.Open("div", {{"class", "under"}}).Optional("p", chart.note, {{"class", "note"}});
-    html.Close().Close();
+    html.Optional("p", chart.note, {{"class", "note"}}).Close();
     return;
   }
 
@@ -157,7 +156,7 @@ void RenderChart(const Chart& chart, const char* heading, Html& html) {
        {"data-stacked", Flag(chart.stacked)},
        {"data-log-x", Flag(chart.log_x)},
        {"data-log-y", Flag(chart.log_y)}});
-  html.Close().Open("div", {{"class", "under"}}).Optional("p", chart.note, {{"class", "note"}});
+  html.Close().Open("div").Optional("p", chart.note, {{"class", "note"}});
   RenderValues(chart, colors, html);
   html.Close().Close();
 }

@@ -70,6 +70,8 @@ struct Table {
   std::string note;
   // Takes half of a wide page.
   bool half = false;
+  // The bars are shares of 1, and are drawn in tracks of that length.
+  bool gauge = false;
 };
 
 // kAuto is the site's colour for a lone series, and otherwise the next of eight colours.

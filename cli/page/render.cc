@@ -82,14 +82,13 @@ class BlockRenderer {
   void operator()(const Table& table) {
     html_.Open("figure", {{"class", table.half ? "table half" : "table"}});
     html_.Open("figcaption").Optional(heading_, table.title, {{"class", "question"}});
-    html_.Optional("p", table.subtitle).Close();
+    html_.Optional("p", table.subtitle).Close().Open("div");
     if (table.rows.empty()) {
       html_.Element("p", "Nothing to list.", {{"class", "blank"}});
     } else {
       RenderGrid(table);
     }
-    html_.Open("div", {{"class", "under"}}).Optional("p", table.note, {{"class", "note"}});
-    html_.Close().Close();
+    html_.Optional("p", table.note, {{"class", "note"}}).Close().Close();
   }
 
  private:
@@ -97,14 +96,14 @@ class BlockRenderer {
     html_.Open(
         "div",
         {{"class", "scroll"}, {"tabindex", "0"}, {"role", "group"}, {"aria-label", table.title}});
-    html_.Open("table").Open("thead").Open("tr");
+    html_.Open("table", {{"class", table.gauge ? "gauge" : ""}}).Open("thead").Open("tr");
     for (size_t column = 0; column < table.columns.size(); ++column) {
       const bool left = column < table.text_columns + (table.bars.empty() ? 0 : 1);
       html_.Element("th", table.columns[column],
                     {{"scope", "col"}, {"class", left ? "words" : ""}});
     }
     html_.Close().Close().Open("tbody");
-    double longest_bar = 0;
+    double longest_bar = table.gauge ? 1 : 0;
     for (const Value& bar : table.bars) longest_bar = std::max(longest_bar, bar.value_or(0));
     for (size_t row = 0; row < table.rows.size(); ++row) {
       RenderTableRow(table, row, longest_bar, html_);

@@ -8,7 +8,7 @@ export const TEXT = {
   fontFamily: "'Source Sans 3', sans-serif",
   fontSize: 13,
 };
-const CHARACTER_WIDTH = 6.5;
+export const CHARACTER_WIDTH = 6.5;
 
 export function titled(figure: Figure) {
   return { name: figure.xTitle, nameLocation: "middle", nameGap: 28, nameTextStyle: TEXT } as const;

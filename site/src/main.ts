@@ -1,10 +1,12 @@
 import { carryPeriod, closePickerOnLeaving, enablePrintButton, warnIfStale } from "./frame";
+import { defineHatch } from "./hatch";
 import { mountPlot } from "./plot";
 
 warnIfStale();
 carryPeriod();
 closePickerOnLeaving();
 enablePrintButton();
+defineHatch();
 
 // ECharts measures its labels once, so the font must be there first.
 const mountPlots = () => document.querySelectorAll<HTMLElement>(".plot").forEach(mountPlot);

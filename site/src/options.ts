@@ -1,7 +1,13 @@
 // What ECharts is told to draw for a figure.
-import type { EChartsOption, SeriesOption, TooltipComponentOption } from "echarts";
-import { labelAxis, TEXT, titled, valueAxis } from "./axes";
+import type {
+  BarSeriesOption,
+  EChartsOption,
+  LineSeriesOption,
+  TooltipComponentOption,
+} from "echarts";
+import { CHARACTER_WIDTH, labelAxis, TEXT, titled, valueAxis } from "./axes";
 import type { Figure, Series } from "./figure";
+import { HATCH } from "./hatch";
 import { linearScale, logScale, type Scale } from "./scale";
 import { tooltip } from "./tooltip";
 
@@ -13,8 +19,8 @@ const FRAME: EChartsOption = {
   grid: {
     left: 0,
     right: 4,
-    top: 10,
-    bottom: 2,
+    top: 18,
+    bottom: 6,
     outerBoundsMode: "same",
     outerBoundsContain: "all",
   },
@@ -51,29 +57,45 @@ function xScale(figure: Figure): Scale | null {
   return figure.logX ? logScale(places, figure.xUnit, false) : linearScale(places, figure.xUnit);
 }
 
-function drawn(figure: Figure, series: Series, x: Scale | null, y: Scale): SeriesOption {
+/** Where there is room, a bar has its value above it, and a missing one says that it is. */
+function bars(figure: Figure, series: Series, y: Scale, width: number): BarSeriesOption {
+  const longest = Math.max(...series.texts.map((text) => text.length));
+  const room = width / figure.rows.length;
+  const labelled =
+    figure.series.length === 1 && y.min >= 0 && longest * CHARACTER_WIDTH + 4 <= room;
+  return {
+    type: "bar",
+    data: series.values.map((value, index) => ({
+      value: [index, value === null && !labelled ? "-" : Math.max(value ?? 0, y.min)],
+      itemStyle: { opacity: figure.rows[index]?.mark ? 0.55 : 1 },
+    })),
+    label: {
+      ...TEXT,
+      show: labelled,
+      position: "top",
+      distance: 3,
+      opacity: 1,
+      formatter: ({ dataIndex }) => series.texts[dataIndex] ?? "",
+    },
+    barCategoryGap: figure.rows.length > DENSE_ROWS ? "0%" : "28%",
+    barGap: "8%",
+    barMaxWidth: 64,
+  };
+}
+
+function line(figure: Figure, series: Series, x: Scale | null, y: Scale): LineSeriesOption {
   const points = figure.rows.map((row, index) => {
     const value = series.values[index] ?? null;
     return [x ? Math.max(row.x, x.min) : index, value === null ? "-" : Math.max(value, y.min)];
   });
   const dense = figure.rows.length > DENSE_ROWS;
-  const common = {
-    data: points,
-    itemStyle: { color: series.color },
-    emphasis: { disabled: true },
-    stack: figure.stacked && !series.dashed ? "all" : undefined,
-  };
-  if (figure.kind === "bar" && !series.dashed) {
-    const barCategoryGap = dense ? "0%" : "28%";
-    return { ...common, type: "bar", barCategoryGap, barGap: "8%", barMaxWidth: 64 };
-  }
   // A line cannot show a value between two gaps; a dot does.
   const alone = (index: number) =>
     series.values[index - 1] == null && series.values[index + 1] == null;
   const dotted = figure.kind === "line" && !series.dashed && figure.rows.length <= 16;
   return {
-    ...common,
     type: "line",
+    data: points,
     step: figure.kind === "step" ? "end" : undefined,
     showAllSymbol: true,
     symbol: (_, { dataIndex }) => (dotted || alone(dataIndex) ? "circle" : "none"),
@@ -87,7 +109,7 @@ function drawn(figure: Figure, series: Series, x: Scale | null, y: Scale): Serie
 }
 
 /** Full-height bars on hidden axes of their own, so that they take no room from other bars. */
-function shading(figure: Figure): SeriesOption {
+function shading(figure: Figure): BarSeriesOption {
   return {
     type: "bar",
     xAxisIndex: 1,
@@ -95,7 +117,7 @@ function shading(figure: Figure): SeriesOption {
     z: 1,
     silent: true,
     barCategoryGap: "0%",
-    itemStyle: { color: "var(--mark)" },
+    itemStyle: { color: HATCH },
     tooltip: { show: false },
     data: figure.rows.flatMap((row, index) => (row.mark ? [[index, 1]] : [])),
   };
@@ -104,6 +126,14 @@ function shading(figure: Figure): SeriesOption {
 function cartesian(figure: Figure, width: number): EChartsOption {
   const x = xScale(figure);
   const y = yScale(figure);
+  const drawn = figure.series.map((series) => ({
+    ...(figure.kind === "bar" && !series.dashed
+      ? bars(figure, series, y, width - AXIS_ROOM)
+      : line(figure, series, x, y)),
+    itemStyle: { color: series.color },
+    emphasis: { disabled: true },
+    stack: figure.stacked && !series.dashed ? "all" : undefined,
+  }));
   const hidden = { show: false, axisPointer: { show: false } };
   return {
     ...FRAME,
@@ -114,7 +144,7 @@ function cartesian(figure: Figure, width: number): EChartsOption {
       { ...hidden, type: "category", data: figure.rows.map((_, index) => index) },
     ],
     yAxis: [valueAxis(y, figure.logY), { ...hidden, min: 0, max: 1 }],
-    series: [...figure.series.map((series) => drawn(figure, series, x, y)), shading(figure)],
+    series: [...drawn, shading(figure)],
     tooltip: {
       ...TOOLTIP,
       trigger: "axis",

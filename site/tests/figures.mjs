@@ -117,7 +117,7 @@ test("days that were never collected are a gap, and one without sreport is marke
     assert.equal(line.match(/M/g).length, 2);
     assert.match(await tooltipAt(chart, 0.6), /no data/);
     assert.deepEqual(await chart.locator("tr[data-mark] th").allTextContents(), ["Thu 5 Jun 2025"]);
-    assert.equal(await chart.locator('path[fill="var(--mark)"]').count(), 1);
+    assert.equal(await chart.locator('path[fill="url(#hatch)"]').count(), 1);
   }));
 
 test("a source that is off says so", () =>

@@ -97,7 +97,8 @@ page::Chart Timeline::Plot(page::Chart chart) const {
   chart.labels = labels_;
   chart.ticks = ticks_;
   if (chart.mark.empty()) {
-    chart.marked = partial_;
+    for (size_t i = 0; i < partial_.size(); ++i)
+      chart.marked.push_back(partial_[i] && rows_[i].present());
     chart.mark = "Part of a month";
   }
   return chart;

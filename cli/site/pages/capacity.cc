@@ -109,7 +109,8 @@ void AddReconciliation(const Period& period, const Timeline& days, Section& sect
                                       share ? absl::StrCat(" (", Percent(share), ")") : ""),
       ".")});
   section.Add(
-      MarkedWithoutSreport({.title = "Do our hours agree with Slurm’s?",
+      MarkedWithoutSreport({.kind = ChartKind::kLine,
+                            .title = "Do our hours agree with Slurm’s?",
                             .subtitle = "GPU-hours allocated each day: ours less sreport’s",
                             .series = {{"Difference", days.Values("reconciliation.difference")}},
                             .note = "sreport leaves out GPU jobs that run inside a reservation."},

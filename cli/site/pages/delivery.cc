@@ -24,8 +24,8 @@ Tile PeakTile(const Published& data, const Period& period) {
   const Json capacity = data.CapacityOn(period.last);
   const Value peak = capacity.Number("peak_pflops_fp16");
   return {"Peak PFLOPS", Format(peak),
-          peak ? absl::StrCat("dense FP16, from the ", Count(capacity.Number("gpus_total"), "GPU"),
-                              " installed on ", DateText(period.last))
+          peak ? absl::StrCat("dense FP16, of ", Count(capacity.Number("gpus_total"), "GPU"),
+                              " on ", DateText(period.last, "%e %b %Y"))
                : "The speed of the hardware is not known"};
 }
 
@@ -52,9 +52,8 @@ Tiles HeadlineTiles(const Published& data, const Period& period) {
 
 Tile HoursTile(const Published& data, const Period& period) {
   const Measure measure = Measure::Of(data);
-  return {
-      absl::StrCat(measure.name, " allocated"), Format(period.totals.Number(measure.total)),
-      absl::StrCat("with ", Count(period.totals.Number("jobs.total"), "job"), " in the period")};
+  return {absl::StrCat(measure.name, " allocated"), Format(period.totals.Number(measure.total)),
+          absl::StrCat("in a period with ", Count(period.totals.Number("jobs.total"), "job"))};
 }
 
 Tile CostTile(const Published& data, const Period& period) {
@@ -69,12 +68,14 @@ Tile CostTile(const Published& data, const Period& period) {
 
 Tile WaitTile(const Period& period, const std::string& percentile) {
   const Json waits = WaitsOf(period.totals);
-  const char* share = percentile == "p50" ? "half" : percentile == "p90" ? "9 in 10" : "99 in 100";
+  const char* share = percentile == "p50"   ? "half of all"
+                      : percentile == "p90" ? "9 in 10"
+                                            : "99 in 100";
   const Value wait = waits.Number(percentile);
   return {percentile == "p50" ? "Median wait" : absl::StrCat(percentile.substr(1), "th percentile"),
           Duration(wait),
           !wait ? "No waits are published"
-                : absl::StrCat(share, " of the jobs started within this time",
+                : absl::StrCat(share, " jobs started within this time",
                                waits.Flag("approximate") ? " (approximate)" : "")};
 }
 

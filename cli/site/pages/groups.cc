@@ -94,8 +94,7 @@ Tile GroupsTile(const Published& data, const Period& period) {
   return {"Groups named", Format(groups),
           groups == 0
               ? "None can be named under the privacy rules"
-              : absl::StrCat("from ", Count(CountUnits(data, period, "department"), "department"),
-                             "; others may not be named")};
+              : absl::StrCat("from ", Count(CountUnits(data, period, "department"), "department"))};
 }
 
 Table GroupTable(const Published& data, const Period& period, size_t limit, bool detailed) {

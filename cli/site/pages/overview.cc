@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t kOverviewGroups = 8;
 constexpr int kOverviewMonths = 240;
+// With less history before the period, a chart of it would repeat the first.
+constexpr int kDaysWorthAChart = 60;
 
 }  // namespace
 
@@ -21,10 +23,9 @@ Document OverviewPage(const Published& data, const Period& period) {
 
   const Timeline steps = Timeline::Steps(data, period);
   const Timeline history = Timeline::History(data, period, kOverviewMonths);
-  const bool has_past = history.ids().size() > 2 && data.first_day() < period.first;
+  const bool has_past = period.first - data.first_day() >= kDaysWorthAChart;
   Chart hours = HoursChart(data, steps);
-  Chart beside = data.HasGpus() ? UtilizationChart(period, Timeline::Days(data, period))
-                                : WaitChart(data, period, steps);
+  Chart beside = data.HasGpus() ? UtilizationChart(period, steps) : WaitChart(data, period, steps);
   hours.half = beside.half = true;
   section.Add(hours).Add(beside).Add(GroupTable(data, period, kOverviewGroups, false));
   if (has_past) {

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,10 @@
 namespace daybook::site {
 namespace {
 
-// So that the second page holds them on US Letter, even where every name takes two lines.
-constexpr size_t kReportGroups = 8;
+// So that the second page holds them on US Letter, with room for names that wrap.
+constexpr size_t kReportGroups = 10;
 constexpr size_t kReportUnits = 5;
+constexpr size_t kReportModels = 8;
 
 // Prose that can be pasted into a proposal.
 std::string ReportSummary(const Published& data, const Period& period) {
@@ -51,9 +53,10 @@ page::Bullets ReportNotes(const Published& data, const Period& period) {
   const Value difference = period.totals.Number("reconciliation.difference");
   std::vector<std::string> notes = {
       Sentences({"Hours are those that Slurm allocated to jobs, busy or not.",
-                 difference ? absl::StrCat("They differ from Slurm’s own report by ",
-                                           Amount(difference, "GPU-hours"), ".")
-                            : ""}),
+                 difference == 0 ? "They agree with Slurm’s own report."
+                 : difference    ? absl::StrCat("They differ from Slurm’s own report by ",
+                                                Amount(std::abs(*difference), "GPU-hours"), ".")
+                                 : ""}),
   };
   if (data.HasGpus()) {
     notes.push_back(Sentences(
@@ -99,13 +102,14 @@ Document ReportPage(const Published& data, const Period& period) {
   }
   first.Add(waits);
 
-  Section& second = document.AddSection();
+  Section& second = document.AddSection("Groups and hardware, " + period.name);
   second.starts_page = true;
   second.Add(GroupTable(data, period, kReportGroups, false))
       .Add(UnitTable(data, period, "department", kReportUnits));
   const Table hardware = HardwareTable(data, period);
-  const bool fits = !hardware.rows.empty() && hardware.rows.size() <= kReportGroups;
+  const bool fits = !hardware.rows.empty() && hardware.rows.size() <= kReportModels;
   second.Add(fits ? hardware : UnitTable(data, period, "division", kReportUnits));
+  if (!fits) second.title = "Groups, " + period.name;
   document.AddSection("How to read these figures").Add(ReportNotes(data, period));
   return document;
 }

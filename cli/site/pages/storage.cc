@@ -19,15 +19,18 @@ std::string Tebibytes(Value size) { return Format(Times(size, kTebibyte), Unit::
 Tile TrafficTile(const Json& io, const char* label, const std::string& direction) {
   const Value coverage = io.Number(direction + "_coverage");
   return {label, Format(io.Number(direction + "_bytes"), Unit::kBytes),
-          coverage ? absl::StrCat("in the ", Percent(coverage), " of the period that was measured")
-                   : "Not measured"};
+          !coverage ? "Not measured"
+          : coverage == 1
+              ? "over the whole period"
+              : absl::StrCat("in the ", Percent(coverage), " of the period that was measured")};
 }
 
 Table FilesystemTable(const Json& storage) {
   Table table{.title = "How full is each file system?",
-              .subtitle = absl::StrCat("On ", InWords(storage.Text("generated"))),
+              .subtitle = "At the last update",
               .columns = {"File system", "Kind", "Share used", "Used", "Size"},
-              .text_columns = 2};
+              .text_columns = 2,
+              .gauge = true};
   for (const Json& system : storage.Items("filesystems")) {
     table.rows.push_back(
         {system.Text("name"), system.Text("kind"), Percent(system.Number("percent_used")),

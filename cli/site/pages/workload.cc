@@ -95,6 +95,21 @@ void AddMonthOfBins(const Published& data, const Json& month, const Binning& bin
   }
 }
 
+Table BinTable(const Published& data, const Json& month, const Binning& binning) {
+  Table table{.title = absl::StrCat("How does it look by ", binning.noun, "s?"),
+              .subtitle = InWords(month.Text("month")),
+              .columns = {"Size", "Jobs", "Hours run", "Share of request used", "Mean wait"},
+              .note = BinNote(data)};
+  for (const Json& bin : month.Items(binning.key)) {
+    table.rows.push_back({binning.Name(BinEdge(bin)), Format(bin.Number("jobs")),
+                          Format(bin.Number("used_hours")),
+                          Percent(bin.Number("request_used_share")),
+                          Duration(Times(bin.Number("mean_wait_hours"), kSecondsPerHour))});
+    table.bars.push_back(bin.Number("jobs"));
+  }
+  return table;
+}
+
 void AddMonthsOfBins(const Published& data, const Timeline& months, const Binning& binning,
                      Section& section) {
   std::set<int> edges;
@@ -154,17 +169,17 @@ Document WorkloadPage(const Published& data, const Period& period) {
     return document;
   }
 
-  std::vector<Binning> binnings = {{"by_nodes", "node", {1, 2, 5, 9, 17, 65, 257}}};
-  if (data.HasGpus()) binnings.insert(binnings.begin(), {"by_gpus", "GPU", {0, 1, 2, 5, 9, 17}});
-  const Tiles tiles = CommonestSizeTiles(known.back(), binnings.front());
-  if (!tiles.items.empty()) document.AddSection().Add(tiles);
-  for (const Binning& binning : binnings) {
-    AddMonthOfBins(data, known.back(), binning,
-                   document.AddSection(absl::StrCat(InWords(known.back().Text("month")), ", by ",
-                                                    binning.noun, "s")));
-  }
+  const Binning nodes{"by_nodes", "node", {1, 2, 5, 9, 17, 65, 257}};
+  const Binning binning = data.HasGpus() ? Binning{"by_gpus", "GPU", {0, 1, 2, 5, 9, 17}} : nodes;
+  const Json latest = known.back();
+  Section& section = document.AddSection(
+      period.is_year ? "The latest month with figures: " + InWords(latest.Text("month")) : "");
+  const Tiles tiles = CommonestSizeTiles(latest, binning);
+  if (!tiles.items.empty()) section.Add(tiles);
+  AddMonthOfBins(data, latest, binning, section);
+  if (data.HasGpus()) section.Add(BinTable(data, latest, nodes));
   if (known.size() > 1)
-    AddMonthsOfBins(data, months, binnings.front(), document.AddSection("Month by month"));
+    AddMonthsOfBins(data, months, binning, document.AddSection("Month by month"));
   return document;
 }
 
