@@ -54,12 +54,14 @@ std::vector<std::string> Colors(const Chart& chart) {
   const auto automatic = std::count_if(chart.series.begin(), chart.series.end(), [](const auto& s) {
     return s.tone == Tone::kAuto && !s.dashed;
   });
+  const bool all_dashed =
+      std::all_of(chart.series.begin(), chart.series.end(), [](const auto& s) { return s.dashed; });
   std::vector<std::string> colors;
   int next = 0;
   for (const Series& series : chart.series) {
     if (series.tone != Tone::kAuto) {
       colors.emplace_back(kToneNames[static_cast<size_t>(series.tone)]);
-    } else if (series.dashed && automatic > 0) {
+    } else if (series.dashed && !all_dashed) {
       colors.emplace_back("soft");
     } else if (automatic == 1 || chart.kind == ChartKind::kHeatmap) {
       colors.emplace_back("brand");

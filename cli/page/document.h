@@ -111,7 +111,7 @@ struct Chart {
   bool log_y = false;
   // If not empty, what the axis shows for each label; an empty one shows nothing.
   std::vector<std::string> ticks;
-  // If not empty, which labels are shaded, and what the shading means.
+  // If not empty, which labels are hatched, and what that means.
   std::vector<bool> marked;
   std::string mark;
   std::string note;

@@ -74,6 +74,8 @@ function bars(figure: Figure, series: Series, y: Scale, width: number): BarSerie
       show: labelled,
       position: "top",
       distance: 3,
+      textBorderColor: "var(--paper)",
+      textBorderWidth: 3,
       opacity: 1,
       formatter: ({ dataIndex }) => series.texts[dataIndex] ?? "",
     },

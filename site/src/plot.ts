@@ -25,6 +25,8 @@ export function mountPlot(element: HTMLElement): void {
   element.setAttribute("aria-label", `${figure.title} The values are in the table that follows.`);
   element.classList.toggle("dense", figure.kind === "bar" || figure.kind === "heatmap");
 
+  element.style.setProperty("--rows", String(figure.series.length));
+
   const chart = init(element, null, { renderer: "svg" });
   let drawnSize = "";
   const draw = (width: number, height: number) => {

@@ -29,7 +29,7 @@ async function assertTile(tab, label, expected) {
 test("the tiles of every page equal the JSON", () =>
   withTab({ javaScriptEnabled: false }, async (tab) => {
     const summary = readJson("demo/_data/summary.json");
-    const predicted = data("prediction").months.findLast((each) => each.month <= MONTH);
+
     const bins = data("workload").months.find((each) => each.month === MONTH).by_gpus;
     const commonest = bins.reduce((most, bin) => (bin.jobs > most.jobs ? bin : most));
     const pages = {
@@ -51,10 +51,6 @@ test("the tiles of every page equal the JSON", () =>
         "Median wait": month.wait_seconds_pooled.p50,
         "99th percentile": month.wait_seconds_pooled.p99,
         "Success rate": month.jobs.success_rate,
-        ...(predicted && {
-          "Bounds that held": predicted.bound_held_share,
-          "Mean error": predicted.wait_mae_hours * 3600,
-        }),
       },
       [`${MONTH}/workload`]: {
         "Share of their request used": commonest.request_used_share,
@@ -80,6 +76,19 @@ test("the tiles of every page equal the JSON", () =>
       await tab.goto(urlOf(`demo/${page}.html`));
       for (const [label, value] of Object.entries(tiles)) await assertTile(tab, label, value);
     }
+  }));
+
+test("the predictor's track record equals the JSON", () =>
+  withTab({}, async (tab) => {
+    const { months } = readJson("predicted/data/prediction.json");
+    await visit(tab, "predicted/responsiveness.html");
+    await assertTile(tab, "Bounds that held", months.at(-1).bound_held_share);
+    await assertTile(tab, "Mean error", months.at(-1).wait_mae_hours * 3600);
+    const held = await column(figure(tab, "How often did its bounds hold?"), 1);
+    assert.deepEqual(
+      held.filter((share) => share !== null),
+      months.map((each) => each.bound_held_share),
+    );
   }));
 
 test("a chart's table and its bars follow the JSON", () =>

@@ -170,3 +170,11 @@ def test_at_least_is_said_under_differencing_only(published, demo):
     build(published)
     assert "(at least)" in (demo / "site/community.html").read_text()
     assert "(at least)" not in (published.root / "site/community.html").read_text()
+
+
+def test_labels_follow_the_rules_that_made_the_data_not_todays_configuration(cluster):
+    cluster.configure(privacy={"protection": "differencing"})
+    site_samples.one_day(cluster)
+    cluster.configure(privacy={"protection": "threshold"})
+    build(cluster)
+    assert "(at least)" in (cluster.root / "site/community.html").read_text()

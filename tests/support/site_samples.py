@@ -1,5 +1,5 @@
 """Small clusters that a site must also look right for, each published by the real pipeline."""
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import yaml
 
@@ -53,6 +53,19 @@ def awkward(cluster):
     cluster.write_dump(daily_jobs("2025-06-03", 18, ("kelp", "fern", "moss")), sreport=sreport)
     cluster.run("--since", "2025-06-03", "--until", "2025-06-11")
     cluster.run("--since", "2025-06-15", "--until", "2025-06-21")
+
+
+def predicted(cluster):
+    """Enough jobs to train on, whose waits grow with their time limits."""
+    rows = ["JobIDRaw|User|Account|Partition|State|Submit|Start|End|TimelimitRaw|AllocTRES|NNodes"]
+    for job in range(1, 900):
+        submit = datetime(2025, 4, 1) + timedelta(hours=2.4 * job)
+        limit = 60 * (1 + job % 4)
+        start = submit + timedelta(minutes=limit // 6 + job * 37 % 23)
+        times = "|".join(time.isoformat() for time in (submit, start, start + timedelta(hours=1)))
+        rows.append(f"{job}|u{job % 7}|kelp|gpu|COMPLETED|{times}|{limit}|cpu=1,gres/gpu=1|1")
+    cluster.configure(prediction={"enabled": True, "model_dir": str(cluster.root / "model")})
+    cluster.run(sacct="\n".join(rows) + "\n")
 
 
 def ten_years(cluster):

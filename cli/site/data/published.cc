@@ -26,6 +26,10 @@ absl::StatusOr<Published> Published::Load(const Path& root, gate::Policy policy)
   }
   if (error) return SystemError((root / kDataFolder).string(), "list it", error.value());
 
+  // Labels must follow the rules that made the data, though the configuration may have moved on.
+  if (const auto file = data.bytes_.find(kPolicyPath); file != data.bytes_.end()) {
+    ASSIGN_OR_RETURN(data.policy_, gate::ParsePolicy(file->second));
+  }
   data.months_ = data.ReadPeriods("rollups/monthly");
   data.years_ = data.ReadPeriods("rollups/yearly");
   if (data.months_.empty() || data.years_.empty()) {

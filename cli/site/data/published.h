@@ -30,7 +30,7 @@ struct Period {
 
 class Published {
  public:
-  // A repository without a day is an error.
+  // `policy` serves where none is published. A repository without a day is an error.
   static absl::StatusOr<Published> Load(const Path& root, gate::Policy policy);
 
   const gate::Policy& policy() const { return policy_; }

@@ -25,7 +25,9 @@ Tiles UtilizationTiles(const Period& period) {
        "allocated, of all GPU time, downtime included"},
       {"Availability", Percent(shares.Number("availability")),
        SreportNote(period).empty() ? "of all GPU time was not down"
-                                   : "of all GPU time was not known to be down"},
+       : period.totals.Number("days_from_sreport") > 0
+           ? "of all GPU time was not known to be down"
+           : "assumed, since no downtime report is at hand"},
   }};
 }
 
@@ -38,7 +40,8 @@ Chart CapacityChart(const Period& period, const Timeline& days) {
                   {"Down", days.Values("gpu_hours.down"), Tone::kBad},
                   {"Installed", days.Values("gpu_hours.reported"), Tone::kAuto, true}},
        .stacked = true,
-       .note = "Down includes planned maintenance."},
+       .note = "Down includes planned maintenance. Idle and down are Slurm’s own figures, so the "
+               "parts need not add up exactly."},
       period, days);
 }
 
@@ -65,6 +68,7 @@ Chart WeekHeatmap(const Published& data, const Period& period) {
   chart.ticks = chart.labels;
   const std::array names = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
   for (size_t weekday = 0; weekday < names.size(); ++weekday) {
+    if (days[weekday] == 0) continue;
     page::Series& row = chart.series.emplace_back(page::Series{names[weekday]});
     for (const double sum : sums[weekday]) row.values.push_back(Share(sum, days[weekday]));
   }

@@ -90,7 +90,10 @@ Table HardwareTable(const Published& data, const Period& period) {
 
 void AddHardware(const Published& data, const Period& period, Section& section) {
   if (period.last == data.last_day()) section.Add(Paragraph{InventoryText(data)});
-  if (data.HasGpus()) section.Add(HardwareChart(data, period)).Add(HardwareTable(data, period));
+  if (!data.HasGpus()) return;
+  const Chart chart = HardwareChart(data, period);
+  if (chart.labels.size() > 1) section.Add(chart);
+  section.Add(HardwareTable(data, period));
 }
 
 void AddTelemetry(const Published& data, const Period& period, Section& section) {

@@ -64,12 +64,13 @@ page::Code Commands(const Published& data) {
 # The jobs of %2$s
 SLURM_TIME_FORMAT=%%s sacct --allusers --allocations --duplicates --noconvert --parsable2 \
   --starttime %2$s --endtime %3$s \
-  --format JobIDRaw,User,Account,Partition,QOS,State,Submit,Start,End,ElapsedRaw,AllocTRES,NNodes,NCPUS,ExitCode
+  --format JobIDRaw,User,Account,Partition,QOS,State,Submit,Start,End,ElapsedRaw,AllocTRES,NNodes,NCPUS,ExitCode \
+  > sacct.txt
 
 # Slurm's own totals for that day, in GPU-seconds
 sreport -t Seconds -T gres/gpu cluster utilization start=%2$s end=%3$s
 
-# The day's published figures, from the saved output of sacct
+# The day's hours, jobs and waits, written to new-data/data/daily
 daybook run --config config --state new-state --repo new-data \
   --from-dump sacct.txt --since %2$s --until %3$s)",
                           data.policy().timezone, since, until)};

@@ -16,9 +16,8 @@ constexpr int kDaysWorthAChart = 60;
 }  // namespace
 
 Document OverviewPage(const Published& data, const Period& period) {
-  Document document = PeriodDocument(
-      "Computing delivered", period,
-      absl::StrCat("What the ", data.policy().cluster_name, " cluster gave to research"));
+  Document document =
+      PeriodDocument("Computing delivered", period, "What this cluster gave to research");
   Section& section = document.AddSection().Add(HeadlineTiles(data, period));
 
   const Timeline steps = Timeline::Steps(data, period);

@@ -86,9 +86,8 @@ page::Bullets ReportNotes(const Published& data, const Period& period) {
 }  // namespace
 
 Document ReportPage(const Published& data, const Period& period) {
-  Document document = PeriodDocument(
-      period.is_year ? "Annual report" : "Monthly report", period,
-      absl::StrCat("Research computing on the ", data.policy().cluster_name, " cluster"));
+  Document document = PeriodDocument(period.is_year ? "Annual report" : "Monthly report", period,
+                                     "Research computing on this cluster");
   const Timeline steps = Timeline::Steps(data, period);
   Section& first = document.AddSection();
   first.Add(HeadlineTiles(data, period))
