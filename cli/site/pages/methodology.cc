@@ -26,7 +26,7 @@ page::Terms Definitions(const gate::Policy& policy) {
       {"Utilization",
        "Allocated GPU-hours over available ones: those that Slurm reports, less down and "
        "planned-down time. "
-       "It is always given beside allocated over installed, and available over installed. None is "
+       "Capacity also gives allocated over installed, and available over installed. None is "
        "capped at 100%."},
       {"Jobs",
        "Each counts once, on the day that it first started, or on the day that it ended if it "
@@ -186,9 +186,7 @@ Table SourceTable(const Published& data) {
 Document MethodologyPage(const Published& data, const Period& /*period*/) {
   const gate::Policy& policy = data.policy();
   Document document{.title = "Methodology",
-                    .lead =
-                        "How each figure is computed, what is held back and what is missing, under "
-                        "this cluster’s own settings."};
+                    .lead = "How each figure is computed, what is held back, and what is missing."};
   document.AddSection("Definitions").Add(Definitions(policy));
   document.AddSection("Privacy rules in force")
       .Add(Paragraph{absl::StrCat(
