@@ -69,9 +69,10 @@ absl::StatusOr<BuiltSite> BuildSite(const BuildOptions& options) {
   RETURN_IF_ERROR(RefuseOutInData(options));
   ASSIGN_OR_RETURN(SiteFolder folder, SiteFolder::Open(options.out));
   ASSIGN_OR_RETURN(const Published data, VerifyAndLoad(options));
-  ASSIGN_OR_RETURN(
-      const Brand brand,
-      LoadBrand(options.config ? options.config->site : SiteConfig{}, data.policy().cluster_name));
+  const SiteConfig appearance = options.appearance ? *options.appearance
+                                : options.config   ? options.config->site
+                                                   : SiteConfig{};
+  ASSIGN_OR_RETURN(const Brand brand, LoadBrand(appearance, data.policy().cluster_name));
   ASSIGN_OR_RETURN(const auto others, OtherFiles(data, brand));
   const std::vector<Place> places = Places(data);
 

@@ -19,6 +19,8 @@ struct BuildOptions {
   const Config* config = nullptr;
   // With it, the manifest's signature must hold too.
   const PublicKey* gate_key = nullptr;
+  // Stands in for the `site` section of `config`.
+  const SiteConfig* appearance = nullptr;
 };
 
 struct BuiltSite {

@@ -1,6 +1,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <absl/strings/str_cat.h>
 
@@ -14,6 +15,18 @@
 namespace daybook::cli {
 namespace {
 
+absl::StatusOr<SiteConfig> LoadAppearance(const Path& path, Reporter& reporter) {
+  const absl::StatusOr<std::string> text = ReadFile(path);
+  if (!text.ok()) return UsageError("--appearance: ", text.status().message());
+  ASSIGN_OR_RETURN(Section file, Section::Parse(path.string(), *text, path.parent_path().string()));
+  file.Require("site");
+  SiteConfig appearance = ReadSiteConfig(file.Child("site"));
+  std::vector<std::string> warnings;
+  RETURN_IF_ERROR(file.Finish(warnings));
+  for (const std::string& warning : warnings) reporter.Warn(warning);
+  return appearance;
+}
+
 class Site : public Verb {
  public:
   void Define(Flags& flags) override {
@@ -25,6 +38,10 @@ class Site : public Verb {
         .Add("--config", config_,
              "Gives the title, logo, colour and contact, and stands in for data/policy.json")
         .Value("DIR");
+    flags
+        .Add("--appearance", appearance_,
+             "A YAML file with only the `site` section, for where the configuration is not at hand")
+        .Value("FILE");
     flags.Add("--gate-key", gate_key_, "Also check the signature, with the gate's public key")
         .Value("FILE");
     flags.Add("--json", json_, "Print the result as JSON");
@@ -37,6 +54,10 @@ class Site : public Verb {
     if (!config_.empty()) {
       ASSIGN_OR_RETURN(config, LoadAndWarn(config_, console));
     }
+    std::optional<SiteConfig> appearance;
+    if (!appearance_.empty()) {
+      ASSIGN_OR_RETURN(appearance, LoadAppearance(appearance_, console));
+    }
     std::optional<PublicKey> key;
     if (!gate_key_.empty()) {
       ASSIGN_OR_RETURN(key, PublicKey::Read(gate_key_));
@@ -45,7 +66,8 @@ class Site : public Verb {
                      site::BuildSite({.repository = repository_,
                                       .out = out_,
                                       .config = config ? &*config : nullptr,
-                                      .gate_key = key ? &*key : nullptr}));
+                                      .gate_key = key ? &*key : nullptr,
+                                      .appearance = appearance ? &*appearance : nullptr}));
     if (!json_) {
       return Print(absl::StrCat("Verified the data and wrote ", Counted(built.pages, "page"),
                                 ". Open ", built.index.string(), "\n"));
@@ -60,6 +82,7 @@ class Site : public Verb {
   std::string repository_;
   std::string out_;
   std::string config_;
+  std::string appearance_;
   std::string gate_key_;
   bool json_ = false;
 };

@@ -178,3 +178,17 @@ def test_labels_follow_the_rules_that_made_the_data_not_todays_configuration(clu
     cluster.configure(privacy={"protection": "threshold"})
     build(cluster)
     assert "(at least)" in (cluster.root / "site/community.html").read_text()
+
+
+def test_appearance_brands_the_site_without_the_allowlist(published):
+    folder = published.root / "brand"
+    folder.mkdir()
+    (folder / "oak.svg").write_text(site_samples.LOGO)
+    line = ["site", "repo", "--out", "site", "--appearance", "brand/site.yaml"]
+    assert "site.yaml" in daybook(*line, cwd=published.root, expect=2).stderr
+    (folder / "site.yaml").write_text("title: Oak Computing\n")
+    assert "site" in daybook(*line, cwd=published.root, expect=2).stderr
+    (folder / "site.yaml").write_text("site: {title: Oak Computing, logo: oak.svg, colour: red}\n")
+    assert "color" in daybook(*line, cwd=published.root).stderr
+    assert "Oak Computing" in (published.root / "site/index.html").read_text()
+    assert (published.root / "site/assets/logo.svg").read_text() == site_samples.LOGO

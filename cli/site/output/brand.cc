@@ -60,7 +60,7 @@ absl::StatusOr<Brand> LoadBrand(const SiteConfig& config, const std::string& clu
               .style = config.color.empty() ? "" : BrandStyle(config.color)};
   if (config.logo.empty()) return brand;
   absl::StatusOr<std::string> logo = ReadFile(config.logo, kLargestLogo);
-  if (!logo.ok()) return UsageError("sources.yaml: site.logo: ", logo.status().message());
+  if (!logo.ok()) return UsageError("site.logo: ", logo.status().message());
   brand.logo_bytes = *std::move(logo);
   brand.logo_path = "assets/logo" + absl::AsciiStrToLower(Path(config.logo).extension().string());
   return brand;
