@@ -1,0 +1,1 @@
+daybook_test(sources_test ingest_storage ingest_summaries gate_summaries)
