@@ -166,9 +166,14 @@ def test_bearer_token_is_sent_and_retries_are_bounded(cluster, tmp_path):
 
 
 def test_nested_datasets_and_shared_free_space_count_once(cluster, sshd):  # noqa: F811
-    connect_storage(cluster, sshd, ssh_via=f"{sshd.user}@127.0.0.1:{sshd.port}")
+    # ssh refuses to jump through the destination itself, so the jump host has another name.
+    known_hosts = cluster.root / "known hosts"
+    line = sshd.known_hosts.read_text()
+    known_hosts.write_text(line + line.replace("127.0.0.1", "localhost"))
+    connect_storage(cluster, sshd, ssh_via=f"{sshd.user}@localhost:{sshd.port}",
+                    known_hosts_file=str(known_hosts))
     logins = sshd.log.read_text().count("Accepted publickey")
-    night(cluster)
+    cluster.run(sacct=SACCT, now=NOW, env={"SHELL": "/usr/sbin/nologin"})
     assert sshd.log.read_text().count("Accepted publickey") == logins + 2
     cluster.run(now="2025-06-04T02:00:00", sacct=SACCT + jobs("2025-06-03 kelp ada:1"))
     storage = cluster.read("data/storage.json")

@@ -21,7 +21,7 @@ struct KnownComplaint {
 };
 
 // Standard error can name datasets, and so people. It is matched, and never repeated.
-constexpr std::array<KnownComplaint, 10> kComplaints = {{
+constexpr std::array<KnownComplaint, 11> kComplaints = {{
     {"Host key verification failed",
      "ssh does not know the host's key, or it has changed; check the key and add it to "
      "sources.storage.known_hosts_file"},
@@ -34,6 +34,7 @@ constexpr std::array<KnownComplaint, 10> kComplaints = {{
     {"timed out", "ssh got no answer; check the route, or set sources.storage.ssh_via"},
     {"No route to host", "there is no route; check the network, or set sources.storage.ssh_via"},
     {"forwarding failed", "the jump host cannot reach it; check `host` and AllowTcpForwarding"},
+    {"No user exists for uid", "ssh does not know our own uid; add it to /etc/passwd"},
     {"invalid option", "this zfs has no `list -p`; use OpenZFS"},
     {"not found", "there is no zfs program; set sources.storage.zfs_bin to its full path"},
     {"ermission denied", "zfs may not run; let sources.storage.ssh_user open /dev/zfs"},
@@ -94,6 +95,8 @@ absl::StatusOr<Datasets> ListDatasets(const StorageConfig& config, const std::st
     ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Make());
     const Path options = scratch.emplace(std::move(folder)).path() / "ssh_config";
     RETURN_IF_ERROR(WriteFile(options, SshOptions(config), 0600));
+    // ssh starts the jump with $SHELL, which for a service's account is often nologin.
+    command.environment["SHELL"] = "/bin/sh";
     command.arguments = OverSsh(config, host, options, command.arguments);
   }
   const absl::StatusOr<CommandResult> result = RunCommand(command);
