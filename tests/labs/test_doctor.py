@@ -1,6 +1,9 @@
 """`daybook doctor` finds each fault outside Slurm, whose own are in the Slurm lab's tests."""
+import contextlib
 import fcntl
 import json
+import subprocess
+import tempfile
 
 import pytest
 
@@ -9,7 +12,7 @@ from labs.prometheus_lab import free_port, load, sampled, serving
 from labs.sshd_lab import make_key, sshd  # noqa: F401
 from labs.zfs_lab import connect_storage
 from support.cluster import NOW, jobs
-from support.program import daybook
+from support.program import DAYBOOK, daybook
 
 SACCT = jobs("2025-07-19 kelp ada:2 bo:3 cy:4")
 
@@ -133,3 +136,27 @@ def test_configuration_that_does_not_load_is_a_finding_and_exit_2(cluster):
     daybook("doctor", "--config", cluster.config, "--config-only")
     cluster.configure(sources={"prometheus": {"step": "soon"}})
     assert "sources.yaml" in said(doctor(cluster, expect=2), "fault", "configuration")
+
+
+def test_running_gate_is_asked_and_a_lost_ingest_is_a_fault(cluster):
+    cluster.run(sacct=SACCT, verb="collect")
+    state = cluster.state
+    with tempfile.TemporaryDirectory(dir="/tmp") as sockets, contextlib.ExitStack() as stack:
+        def start(name, *flags):
+            service = stack.enter_context(subprocess.Popen(
+                [DAYBOOK.with_name(f"daybook-{name}"), "--config", cluster.config,
+                 "--listen", f"{sockets}/{name}", *flags]))
+            stack.callback(service.terminate)
+            return service
+
+        ingest = start("ingest", "--secret", state / "ingest/user-hash.secret",
+                       "--from-dump", cluster.dump)
+        start("aggregate", "--state", state / "aggregate", "--ingest", f"{sockets}/ingest")
+        start("privacy-gate", "--state", state / "gate", "--outbox", state / "outbox",
+              "--signing-key", state / "gate/signing-key.pem", "--aggregate", f"{sockets}/aggregate")
+        ask = ["doctor", "--config", cluster.config, "--gate", f"{sockets}/privacy-gate", "--json"]
+        assert said(json.loads(daybook(*ask).stdout)["findings"], "off", "storage")
+        ingest.terminate()
+        ingest.wait()
+        findings = json.loads(daybook(*ask, expect=1).stdout)["findings"]
+    assert said(findings, "ok", "ledger")

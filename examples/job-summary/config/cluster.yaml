@@ -1,4 +1,3 @@
-# The example's job uses no GPU.
 gpu_models:
   a100: {display: NVIDIA A100}
 capacity_timeline:

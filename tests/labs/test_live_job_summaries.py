@@ -1,0 +1,52 @@
+"""Job summaries of real jobs, which two users ran on a real Slurm."""
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+from datetime import datetime, timezone
+from pathlib import Path
+
+import pytest
+
+from labs.prometheus_lab import load, serving
+from labs.slurm_lab import slurm  # noqa: F401
+from support.program import DAYBOOK
+
+
+@pytest.fixture
+def reachable():
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+def test_owner_reads_the_energy_of_a_real_array_task(slurm, cluster, reachable):  # noqa: F811
+    began = int(time.time())
+    tasks = {user: f"{slurm.submit('--array=3', '-w', node, user=user, command='sleep 3')}_3"
+             for user, node in (("alice", "gpu01"), ("bob", "gpu02"))}
+    for task in tasks.values():
+        slurm.await_state(task, "COMPLETED")
+    load(cluster.root / "prometheus", {
+        f'ipmi_dcmi_power_consumption_watts{{instance="{node}:9290"}}':
+            [(moment, watts) for moment in range(began, int(time.time()) + 2)]
+        for node, watts in (("gpu01", 3600), ("gpu02", 7200))})
+    slurm.connect(cluster)
+    with serving(cluster.root / "prometheus") as address:
+        cluster.configure(job_summaries={"enabled": True, "folder": str(reachable / "jobs")},
+                          sources={"prometheus": {"url": f"http://{address}", "scrape_interval": 1}})
+        later = datetime.fromtimestamp(began + 2 * 86400, timezone.utc)
+        cluster.run(verb="collect", now=later.isoformat(), umask=0o077)
+
+    program = shutil.copy(DAYBOOK, reachable)
+    for user, watt_hours_a_second in (("alice", 1), ("bob", 2)):
+        uid = int(slurm.run("sacct", "-nPX", "-j", tasks[user], "-o", "UID"))
+        answers = {owner: subprocess.run(
+            [program, "job", task, "--folder", reachable / "jobs", "--json"], user=uid, group=uid,
+            extra_groups=[], cwd="/", capture_output=True, text=True, check=False)
+            for owner, task in tasks.items()}
+        own = answers.pop(user)
+        assert own.returncode == 0, own.stderr
+        summary = json.loads(own.stdout)
+        assert summary["energy_wh"] == watt_hours_a_second * summary["run_seconds"] > 0
+        assert [(other.returncode, other.stdout) for other in answers.values()] == [(1, "")]
