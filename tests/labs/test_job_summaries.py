@@ -167,7 +167,8 @@ def test_program_and_uid_are_not_a_job_number(done):
 
 def test_requeued_job_adds_its_runs_and_counts_no_byte_twice(done):
     summary = job(done, 8)
-    assert (summary["run_count"], summary["run_seconds"], summary["state"]) == (2, 3600, "COMPLETED")
+    assert (summary["run_count"], summary["run_seconds"]) == (2, 3600)
+    assert summary["state"] == "COMPLETED"
     assert (summary["energy_wh"], summary["lustre_written_gb"]) == (400, 5)
 
 
@@ -252,6 +253,14 @@ def test_wrapping_counter_at_the_wall_gets_no_losses_and_carbon_no_second_coolin
         "supply_efficiency": 0.9})
     cluster.run(now=NOW)
     assert (job(cluster, 1)["energy_wh"], job(cluster, 1)["carbon_kg"]) == (125, 0.06)
+
+
+def test_site_without_prometheus_gets_slurms_energy_and_no_fault(cluster):
+    switch_on(cluster, None)
+    cluster.run(now=NOW)
+    assert (state(cluster), job(cluster, 4)["energy_wh"]) == ("ok", 1000)
+    assert job(cluster, 3)["missing"]["energy_wh"] == "shared_node"
+    assert "only Slurm's energy" in cluster.run(verb="doctor", now=NOW).stdout
 
 
 def test_dry_run_files_nothing_and_retention_deletes_old_days(cluster, prometheus):

@@ -33,8 +33,9 @@ def test_owner_reads_the_energy_of_a_real_array_task(slurm, cluster, reachable):
         for node, watts in (("gpu01", 3600), ("gpu02", 7200))})
     slurm.connect(cluster)
     with serving(cluster.root / "prometheus") as address:
-        cluster.configure(job_summaries={"enabled": True, "folder": str(reachable / "jobs")},
-                          sources={"prometheus": {"url": f"http://{address}", "scrape_interval": 1}})
+        cluster.configure(
+            job_summaries={"enabled": True, "folder": str(reachable / "jobs")},
+            sources={"prometheus": {"url": f"http://{address}", "scrape_interval": 1}})
         later = datetime.fromtimestamp(began + 2 * 86400, timezone.utc)
         cluster.run(verb="collect", now=later.isoformat(), umask=0o077)
 

@@ -226,7 +226,8 @@ def test_broken_servers_cost_only_their_own_figures(cluster, sshd, slapd, scheme
         connect_storage(cluster, sshd, ssh_port=port, timeout_seconds=1)
         result = night(
             cluster, dcgm={"enabled": True},
-            directory=slapd.settings(ldap_uri=f"ldap{scheme}://127.0.0.1:{port}", timeout_seconds=1),
+            directory=slapd.settings(ldap_uri=f"ldap{scheme}://127.0.0.1:{port}",
+                                     timeout_seconds=1),
             prometheus={"enabled": True, "timeout_seconds": 1, "retries": 0,
                         "url": f"http{scheme}://daybook:{TOKEN}@127.0.0.1:{port}"})
     for source in ("storage", "storage_io", "dcgm", "directory"):

@@ -25,12 +25,17 @@ class SourceChecker {
     CheckDirectory();
     const bool storage_io = ReadsStorageIo(config_.sources.prometheus);
     const bool dcgm = config_.sources.dcgm.enabled;
-    if (storage_io || dcgm || config_.summaries.enabled) {
+    const bool summaries = config_.summaries.enabled && !config_.sources.prometheus.url.empty();
+    if (config_.summaries.enabled && !summaries) {
+      Add(v1::Finding::LEVEL_WARNING, "job summaries", "they will have only Slurm's energy",
+          "set sources.prometheus.url for the other figures");
+    }
+    if (storage_io || dcgm || summaries) {
       Prometheus prometheus(config_.sources.prometheus);
       if (CheckServer(prometheus)) {
         if (storage_io) CheckStorageIo(prometheus);
         if (dcgm) CheckDcgm(prometheus);
-        if (config_.summaries.enabled) CheckSummaryMetrics(prometheus);
+        if (summaries) CheckSummaryMetrics(prometheus);
       }
     }
     if (!storage_io) Add(v1::Finding::LEVEL_OFF, "storage I/O", "sources.prometheus is off");
