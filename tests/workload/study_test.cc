@@ -1,6 +1,8 @@
 #include "services/aggregate/workload/study.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <random>
 
 #include "tests/workload/read.h"
@@ -131,6 +133,31 @@ TEST(Study, QueueNamedAfterAUserIsNotShown) {
   Job job = Ran(1, 0, 0, 1);
   job.partition = 2;
   EXPECT_EQ(StudyOf({job}).queues.at(0).name, "(queue 2)");
+}
+
+TEST(Spread, PercentileBetweenTwoRangesIsExact) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 300; ++round) {
+    std::vector<int32_t> values(1 + random() % 40);
+    for (int32_t& value : values) value = static_cast<int32_t>(random() >> (1 + random() % 31));
+    if (round == 0) values.push_back(std::numeric_limits<int32_t>::max());
+    SpreadFinder<int32_t> finder;
+    for (const int32_t value : values) finder.Count(value);
+    finder.Plan();
+    for (const int32_t value : values) finder.Keep(value);
+    const Spread spread = finder.Finish();
+
+    std::sort(values.begin(), values.end());
+    const auto plain = [&values](double share) {
+      const double rank = share * static_cast<double>(values.size() - 1);
+      const double low = values[static_cast<size_t>(rank)];
+      return low + (values[static_cast<size_t>(std::ceil(rank))] - low) * (rank - std::floor(rank));
+    };
+    ASSERT_EQ(spread.p50, plain(0.5));
+    ASSERT_EQ(spread.p90, plain(0.9));
+    ASSERT_EQ(spread.p99, plain(0.99));
+    ASSERT_EQ(spread.max, values.back());
+  }
 }
 
 TEST(Study, RandomYearAgreesWithPlainArithmeticAcrossClockChanges) {

@@ -93,6 +93,21 @@ TEST(Csv, ThreeDecimalsAreNotThousands) {
   EXPECT_EQ(ReadRows("submit;wait;run\n1748872800;0;12.345\n").rows.at(0).elapsed_seconds, 12345);
 }
 
+TEST(Csv, GroupedDigitsWithAFractionKeepTheirSize) {
+  for (const char* number : {"1.234,2", "1,234.2", "1 234.2", "1,234", "1234,2", "1.234e3"}) {
+    const ReadRows read(absl::StrCat("submit\twait\trun\n1748872800\t0\t", number, "\n"));
+    ASSERT_EQ(read.rows.size(), 1) << read.error;
+    EXPECT_EQ(read.rows[0].elapsed_seconds, 1234) << number;
+  }
+}
+
+TEST(Detection, ThirteenTabbedColumnsWithOtherNamesAreNotMetaCentrums) {
+  const ReadRows read(
+      "id\tuser\tqueue\tcpus\tnodes\tstate\tmem\tsubmit\tstart\tend\trun\tlimit\tname\n"
+      "7\tu\tq\t3\t1\tCOMPLETED\t0\t1230768000\t1230768010\t1230768110\t100\t600\tx\n");
+  EXPECT_EQ(read.summary.format, ingest::LogFormat::kCsv);
+}
+
 TEST(Csv, MapOverridesNamesAndGivesUnits) {
   const ReadRows read("in,delay,walltime,cores\n1748872800,1.5,2,8\n",
                       {.columns = "submit=in,wait=delay:min,run=walltime:h"});

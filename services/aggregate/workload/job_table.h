@@ -11,6 +11,7 @@
 #include <absl/types/span.h>
 
 #include "common/base/job.h"
+#include "services/aggregate/workload/huge_pages.h"
 
 namespace daybook::aggregate {
 
@@ -114,7 +115,7 @@ class JobTable : public JobSink {
 
   template <typename Visit>
   void ForEachJob(Visit visit) const {
-    for (const std::vector<LoggedJob>& chunk : chunks_) {
+    for (const Chunk& chunk : chunks_) {
       for (const LoggedJob& job : chunk) {
         if (!job.Has(LoggedJob::kLeftOut)) visit(job);
       }
@@ -125,7 +126,7 @@ class JobTable : public JobSink {
   template <typename Test>
   int64_t LeaveOut(Test unwanted) {
     int64_t count = 0;
-    for (std::vector<LoggedJob>& chunk : chunks_) {
+    for (Chunk& chunk : chunks_) {
       for (LoggedJob& job : chunk) {
         if (job.Has(LoggedJob::kLeftOut) || !unwanted(job)) continue;
         job.marks |= LoggedJob::kLeftOut;
@@ -136,7 +137,8 @@ class JobTable : public JobSink {
   }
 
  private:
-  static constexpr size_t kChunkRows = size_t{1} << 15;
+  static constexpr size_t kChunkRows = kHugePageBytes / sizeof(LoggedJob);
+  using Chunk = std::vector<LoggedJob, HugePageAllocator<LoggedJob>>;
 
   LoggedJob& Row(size_t row) { return chunks_[row / kChunkRows][row % kChunkRows]; }
   void LearnNames(const JobNames& names);
@@ -145,7 +147,7 @@ class JobTable : public JobSink {
   void JoinRows(absl::Span<const uint32_t> rows);
 
   Keep keep_;
-  std::vector<std::vector<LoggedJob>> chunks_;
+  std::vector<Chunk> chunks_;
   std::vector<JobDetails> details_;
   absl::flat_hash_map<const LoggedJob*, std::vector<LoggedJob>> runs_;
   int64_t rows_ = 0;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <numeric>
+#include <limits>
+#include <map>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -63,7 +64,6 @@ void AddUsage(const LoggedJob& job, absl::Span<const LoggedJob> runs, SizeUnit u
   ++usage.jobs;
   usage.ran += job.ran();
   usage.with_size += SizeOf(job, unit) >= 0;
-  usage.with_wait += job.has_wait();
   if (job.limit_seconds > 0) {
     ++usage.with_request;
     usage.requested_seconds += job.limit_seconds;
@@ -91,142 +91,148 @@ void AddUsage(const LoggedJob& job, absl::Span<const LoggedJob> runs, SizeUnit u
   }
 }
 
-// Reorders `values`.
-template <typename Value>
-Spread SpreadOf(std::vector<Value>& values) {
-  Spread spread{static_cast<int64_t>(values.size())};
-  if (values.empty()) return spread;
-  spread.mean = std::accumulate(values.begin(), values.end(), 0.0) / spread.samples;
-  // Each selection leaves the larger values after it, so the next looks only there.
-  auto rest = values.begin();
-  const auto percentile = [&](double share) {
-    const double rank = share * static_cast<double>(values.size() - 1);
-    const auto low = values.begin() + static_cast<ptrdiff_t>(rank);
-    std::nth_element(rest, low, values.end());
-    rest = low;
-    const double high = low + 1 == values.end() ? *low : *std::min_element(low + 1, values.end());
-    return *low + (high - *low) * (rank - static_cast<double>(low - values.begin()));
-  };
-  spread.p50 = percentile(0.5);
-  spread.p90 = percentile(0.9);
-  spread.p99 = percentile(0.99);
-  spread.max = *std::max_element(rest, values.end());
-  return spread;
-}
+// The table is far larger than any cache, so all figures share two passes over it.
+class Measurer {
+ public:
+  Measurer(const JobTable& table, const Survey& survey, Study& study)
+      : table_(table),
+        study_(study),
+        people_(table.user_count()),
+        bin_waits_(study.bins.size()),
+        queue_waits_(table.queues().size()),
+        queue_jobs_(table.queues().size()),
+        arrivals_(study.calendar) {
+    if (survey.first != kNoTime)
+      load_.emplace(study.calendar, survey.first, survey.last, study.unit);
+    for (size_t size = 0; size < small_sizes_.size(); ++size) {
+      small_sizes_[size].bin = BinOf(study.bins, static_cast<int32_t>(size));
+    }
+  }
 
-// The waits of each group; `counts` has their numbers, and `group_of` gives -1 for no group.
-template <typename GroupOf>
-std::vector<Spread> WaitSpreads(const JobTable& table, const std::vector<int64_t>& counts,
-                                GroupOf group_of) {
-  std::vector<std::vector<int32_t>> waits(counts.size());
-  for (size_t group = 0; group < counts.size(); ++group) waits[group].reserve(counts[group]);
-  table.ForEachJob([&](const LoggedJob& job) {
-    const int64_t group = job.has_wait() ? group_of(job) : -1;
-    if (group >= 0) waits[group].push_back(job.start);
-  });
-  std::vector<Spread> spreads;
-  spreads.reserve(waits.size());
-  for (std::vector<int32_t>& values : waits) spreads.push_back(SpreadOf(values));
-  return spreads;
-}
+  void Measure() {
+    table_.ForEachJob([this](const LoggedJob& job) {
+      Add(job);
+      ForEachSpread(job, [](auto& finder, auto value) { finder.Count(value); });
+    });
+    waits_.Plan();
+    slowdowns_.Plan();
+    for (auto* finders : {&bin_waits_, &queue_waits_}) {
+      for (SpreadFinder<int32_t>& finder : *finders) finder.Plan();
+    }
+    table_.ForEachJob([this](const LoggedJob& job) {
+      ForEachSpread(job, [](auto& finder, auto value) { finder.Keep(value); });
+    });
+    FinishSizes();
+    FinishWaits();
+    FinishTimes();
+  }
 
-void MeasureSizes(const JobTable& table, Study& study) {
+ private:
   struct OfSize {
     Usage usage;
     int bin = -1;
   };
-  absl::flat_hash_map<int32_t, OfSize> sizes;
-  absl::flat_hash_map<int32_t, int64_t> requests;
-  std::vector<bool> people(table.user_count());
-  table.ForEachJob([&](const LoggedJob& job) {
-    const int32_t size = SizeOf(job, study.unit);
-    OfSize& entry = sizes[size];
-    if (entry.usage.jobs == 0) entry.bin = BinOf(study.bins, size);
-    AddUsage(job, table.RunsOf(job), study.unit, entry.usage);
-    if (job.limit_seconds > 0) ++requests[job.limit_seconds];
+
+  OfSize& SizeEntry(const LoggedJob& job) {
+    const int32_t size = SizeOf(job, study_.unit);
+    if (static_cast<size_t>(size) < small_sizes_.size()) return small_sizes_[size];
+    const auto [entry, is_new] = other_sizes_.try_emplace(size);
+    if (is_new) entry->second.bin = BinOf(study_.bins, size);
+    return entry->second;
+  }
+
+  template <typename Take>
+  void ForEachSpread(const LoggedJob& job, Take take) {
+    if (!job.has_wait()) return;
+    take(waits_, job.start);
+    take(queue_waits_[job.queue], job.start);
+    if (const int bin = SizeEntry(job).bin; bin >= 0) take(bin_waits_[bin], job.start);
+    if (HasSlowdown(job)) take(slowdowns_, static_cast<float>(Slowdown(job)));
+  }
+
+  void Add(const LoggedJob& job) {
+    const absl::Span<const LoggedJob> runs = table_.RunsOf(job);
+    OfSize& entry = SizeEntry(job);
+    AddUsage(job, runs, study_.unit, entry.usage);
+    if (job.limit_seconds > 0) ++requests_[job.limit_seconds];
     if (entry.bin >= 0) {
-      SizeBin& bin = study.bins[entry.bin];
+      SizeBin& bin = study_.bins[entry.bin];
       bin.jobs_over_limit += bin.limit_seconds && job.limit_seconds > *bin.limit_seconds;
     }
-    ++study.outcomes[static_cast<size_t>(job.state)];
-    people[job.user] = true;
-  });
-  if (people.size() > 1) study.people = std::count(people.begin() + 1, people.end(), true);
-
-  for (const auto& [size, entry] : sizes) study.sizes.push_back({size, entry.usage});
-  std::sort(study.sizes.begin(), study.sizes.end(),
-            [](const SizeFigures& a, const SizeFigures& b) { return a.size < b.size; });
-  for (const SizeFigures& figures : study.sizes) {
-    study.total.Merge(figures.usage);
-    const int bin = BinOf(study.bins, figures.size);
-    if (bin >= 0) {
-      study.bins[bin].usage.Merge(figures.usage);
-    } else {
-      (figures.size < 0 ? study.jobs_without_size : study.jobs_below_bins) += figures.usage.jobs;
-    }
-  }
-  if (study.jobs_without_size > 0) study.sizes.erase(study.sizes.begin());
-
-  for (const auto& [seconds, jobs] : requests) study.requests.push_back({seconds, jobs});
-  std::sort(study.requests.begin(), study.requests.end(),
-            [](const RequestCount& a, const RequestCount& b) { return a.seconds < b.seconds; });
-}
-
-void MeasureWaits(const JobTable& table, Study& study) {
-  study.wait = WaitSpreads(table, {study.total.with_wait}, [](const LoggedJob&) { return 0; })[0];
-
-  std::vector<int64_t> counts;
-  counts.reserve(study.bins.size());
-  for (const SizeBin& bin : study.bins) counts.push_back(bin.usage.with_wait);
-  const std::vector<Spread> spreads = WaitSpreads(table, counts, [&study](const LoggedJob& job) {
-    return BinOf(study.bins, SizeOf(job, study.unit));
-  });
-  for (size_t bin = 0; bin < spreads.size(); ++bin) study.bins[bin].wait = spreads[bin];
-
-  std::vector<float> slowdowns;
-  slowdowns.reserve(study.total.with_slowdown);
-  table.ForEachJob([&slowdowns](const LoggedJob& job) {
-    if (HasSlowdown(job)) slowdowns.push_back(static_cast<float>(Slowdown(job)));
-  });
-  study.slowdown = SpreadOf(slowdowns);
-  study.slowdown.mean = study.total.MeanSlowdown();
-}
-
-void MeasureQueues(const JobTable& table, Study& study) {
-  if (table.queues().size() == 1) return;
-  std::vector<int64_t> jobs(table.queues().size());
-  table.ForEachJob([&jobs](const LoggedJob& job) { ++jobs[job.queue]; });
-  const std::vector<Spread> spreads =
-      WaitSpreads(table, jobs, [](const LoggedJob& job) { return int64_t{job.queue}; });
-  for (uint32_t queue = 0; queue < jobs.size(); ++queue) {
-    if (jobs[queue] == 0) continue;
-    study.queues.push_back({table.QueueLabel(queue), jobs[queue], spreads[queue]});
-  }
-  std::sort(study.queues.begin(), study.queues.end(),
-            [](const QueueFigures& a, const QueueFigures& b) {
-              return a.jobs != b.jobs ? a.jobs > b.jobs : a.name < b.name;
-            });
-}
-
-void MeasureTimes(const JobTable& table, const Survey& survey, Study& study) {
-  if (survey.first == kNoTime) return;
-  ArrivalCounter arrivals(study.calendar);
-  LoadMeter load(study.calendar, survey.first, survey.last, study.unit);
-  Instant first = survey.last;
-  Instant last = kNoTime;
-  table.ForEachJob([&](const LoggedJob& job) {
-    load.Add(job, table.RunsOf(job));
+    ++study_.outcomes[static_cast<size_t>(job.state)];
+    ++queue_jobs_[job.queue];
+    people_[job.user] = 1;
+    if (load_) load_->Add(job, runs);
     if (job.Has(LoggedJob::kNoSubmit)) return;
-    arrivals.Add(job.submit);
-    first = std::min(first, job.submit);
-    last = std::max(last, job.submit);
-  });
-  study.load = load.Finish();
-  if (last == kNoTime) return;
-  study.first_submit = first;
-  study.last_submit = last;
-  if (study.has_dates) study.arrivals = arrivals.counts();
-}
+    arrivals_.Add(job.submit);
+    first_submit_ = std::min(first_submit_, job.submit);
+    last_submit_ = std::max(last_submit_, job.submit);
+  }
+
+  void FinishSizes() {
+    std::map<int32_t, OfSize> sizes(other_sizes_.begin(), other_sizes_.end());
+    for (size_t size = 0; size < small_sizes_.size(); ++size) {
+      if (small_sizes_[size].usage.jobs > 0) sizes.emplace(size, small_sizes_[size]);
+    }
+    for (const auto& [size, entry] : sizes) {
+      study_.total.Merge(entry.usage);
+      if (size >= 0) study_.sizes.push_back({size, entry.usage});
+      if (entry.bin >= 0) {
+        study_.bins[entry.bin].usage.Merge(entry.usage);
+      } else {
+        (size < 0 ? study_.jobs_without_size : study_.jobs_below_bins) += entry.usage.jobs;
+      }
+    }
+    for (const auto& [seconds, jobs] : requests_) study_.requests.push_back({seconds, jobs});
+    std::sort(study_.requests.begin(), study_.requests.end(),
+              [](const RequestCount& a, const RequestCount& b) { return a.seconds < b.seconds; });
+    if (people_.size() > 1) study_.people = std::count(people_.begin() + 1, people_.end(), 1);
+  }
+
+  void FinishWaits() {
+    study_.wait = waits_.Finish();
+    study_.slowdown = slowdowns_.Finish();
+    study_.slowdown.mean = study_.total.MeanSlowdown();
+    for (size_t bin = 0; bin < bin_waits_.size(); ++bin) {
+      study_.bins[bin].wait = bin_waits_[bin].Finish();
+    }
+    if (queue_jobs_.size() == 1) return;
+    for (uint32_t queue = 0; queue < queue_jobs_.size(); ++queue) {
+      if (queue_jobs_[queue] == 0) continue;
+      study_.queues.push_back(
+          {table_.QueueLabel(queue), queue_jobs_[queue], queue_waits_[queue].Finish()});
+    }
+    std::sort(study_.queues.begin(), study_.queues.end(),
+              [](const QueueFigures& a, const QueueFigures& b) {
+                return a.jobs != b.jobs ? a.jobs > b.jobs : a.name < b.name;
+              });
+  }
+
+  void FinishTimes() {
+    if (load_) study_.load = load_->Finish();
+    if (last_submit_ == kNoTime) return;
+    study_.first_submit = first_submit_;
+    study_.last_submit = last_submit_;
+    if (study_.has_dates) study_.arrivals = arrivals_.counts();
+  }
+
+  const JobTable& table_;
+  Study& study_;
+  // Nearly every job is small, and is found without a hash.
+  std::array<OfSize, 256> small_sizes_;
+  absl::flat_hash_map<int32_t, OfSize> other_sizes_;
+  absl::flat_hash_map<int32_t, int64_t> requests_;
+  std::vector<uint8_t> people_;
+  SpreadFinder<int32_t> waits_;
+  SpreadFinder<float> slowdowns_;
+  std::vector<SpreadFinder<int32_t>> bin_waits_;
+  std::vector<SpreadFinder<int32_t>> queue_waits_;
+  std::vector<int64_t> queue_jobs_;
+  ArrivalCounter arrivals_;
+  std::optional<LoadMeter> load_;
+  Instant first_submit_ = std::numeric_limits<Instant>::max();
+  Instant last_submit_ = kNoTime;
+};
 
 }  // namespace
 
@@ -264,10 +270,7 @@ absl::StatusOr<Study> StudyWorkload(JobTable& table, const StudyOptions& options
   ASSIGN_OR_RETURN(study.unit, ChooseUnit(survey, options.unit));
   study.bins = MakeBins(options, survey.SizesIn(study.unit));
   ASSIGN_OR_RETURN(study.filters, ApplyFilters(table, options, study.bins, study.unit));
-  MeasureSizes(table, study);
-  MeasureWaits(table, study);
-  MeasureQueues(table, study);
-  MeasureTimes(table, survey, study);
+  Measurer(table, survey, study).Measure();
   return study;
 }
 

@@ -12,6 +12,7 @@
 
 #include "common/base/calendar.h"
 #include "services/aggregate/workload/job_table.h"
+#include "services/aggregate/workload/spread.h"
 
 namespace daybook::aggregate {
 
@@ -52,12 +53,6 @@ struct StudyOptions {
   StudyFilters filters;
 };
 
-// Percentiles are exact, interpolated at (n - 1)p.
-struct Spread {
-  int64_t samples = 0;
-  std::optional<double> mean, p50, p90, p99, max;
-};
-
 // Sums over a set of jobs.
 struct Usage {
   int64_t jobs = 0;
@@ -65,7 +60,6 @@ struct Usage {
   int64_t with_request = 0;
   int64_t with_size = 0;
   int64_t with_use = 0;
-  int64_t with_wait = 0;
   int64_t requested_seconds = 0;
   int64_t used_seconds = 0;
   // Wall time x size.

@@ -21,7 +21,6 @@ void Usage::Merge(const Usage& other) {
   with_request += other.with_request;
   with_size += other.with_size;
   with_use += other.with_use;
-  with_wait += other.with_wait;
   requested_seconds += other.requested_seconds;
   used_seconds += other.used_seconds;
   used_size_seconds += other.used_size_seconds;

@@ -8,7 +8,6 @@
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
 #include "services/ingest/logs/reading.h"
@@ -30,6 +29,25 @@ std::optional<JobState> StateOfWord(absl::string_view text) {
     if (absl::EqualsIgnoreCase(word, text)) return state;
   }
   return ParseState(text);
+}
+
+// Of a point and a comma, the later is the decimal mark. Alone, it is the comma where semicolons
+// part the fields, and otherwise the point; the other groups digits if it can.
+std::optional<double> ParseWrittenNumber(absl::string_view text, char separator) {
+  const bool both = absl::StrContains(text, '.') && absl::StrContains(text, ',');
+  const char mark = both ? text[text.find_last_of(".,")] : (separator == ';' ? ',' : '.');
+  std::string plain(text);
+  if (const size_t at = text.find(mark); at != absl::string_view::npos && at == text.rfind(mark)) {
+    const std::optional<int64_t> whole = at == 0 ? 0 : ParseCount(text.substr(0, at));
+    if (!whole) return std::nullopt;
+    plain = absl::StrCat(*whole, ".", text.substr(at + 1));
+  } else if (!text.empty() && absl::ascii_isdigit(text.back())) {
+    if (const std::optional<int64_t> grouped = ParseCount(text)) return *grouped;
+    std::replace(plain.begin(), plain.end(), ',', '.');
+  }
+  double value = 0;
+  if (!absl::SimpleAtod(plain, &value) || !std::isfinite(value)) return std::nullopt;
+  return value;
 }
 
 // Where the clocks went back, takes the later reading of a time if the earlier cannot be right.
@@ -66,22 +84,12 @@ std::optional<double> CsvRowParser::Number(CsvField field) {
   }
   if (IsAbsent(text)) return std::nullopt;
   const double sign = absl::ConsumePrefix(&text, "-") ? -1 : 1;
-  // Where semicolons part the fields, a comma is the decimal mark and a point groups digits.
-  const bool commas = fields_->separator() == ';';
-  const bool decimal = std::count(text.begin(), text.end(), commas ? ',' : '.') == 1;
-  std::optional<int64_t> grouped;
-  if (!decimal && !text.empty() && absl::ascii_isdigit(text.back())) grouped = ParseCount(text);
-  std::string plain(text);
-  if (decimal) {
-    plain = absl::StrReplaceAll(text, {{commas ? "." : ",", ""}, {commas ? "," : ".", "."}});
-  } else if (!grouped) {
-    plain = absl::StrReplaceAll(text, {{",", "."}});
-  }
-  auto value = static_cast<double>(grouped.value_or(0));
-  if (!grouped && (!absl::SimpleAtod(plain, &value) || !std::isfinite(value))) {
+  const std::optional<double> size = ParseWrittenNumber(text, fields_->separator());
+  if (!size) {
     Refuse(field, "is not a number");
     return std::nullopt;
   }
+  const double value = *size;
   return sign * value == -1 ? std::nullopt : std::optional(sign * value);
 }
 

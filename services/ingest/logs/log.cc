@@ -47,7 +47,10 @@ absl::StatusOr<LogFormat> DetectFormat(LineReader& lines, const LogOptions& opti
   if (header && !AreSacctColumns(header->fields)) {
     const bool in_comment = header->separator == ';' || absl::StartsWith(header->fields[0], ";");
     const std::optional<LogFormat> other = DetectByLines(lines);
-    const bool outweighs = other == LogFormat::kMetaCentrum || (other && in_comment);
+    const bool lists_clusters =
+        header->fields.size() > 4 && absl::StrContains(ColumnKey(header->fields[4]), "cluster");
+    const bool outweighs =
+        other && (other == LogFormat::kMetaCentrum ? lists_clusters : in_comment);
     return outweighs ? *other : LogFormat::kCsv;
   }
   if (header) return LogFormat::kSacct;

@@ -5,10 +5,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 
 #include "common/base/status.h"
+#include "common/base/text.h"
 #include "services/ingest/logs/reading.h"
 #include "services/ingest/text/fields.h"
 #include "services/ingest/text/time_parser.h"
@@ -42,7 +43,7 @@ class MetaCentrumRow {
     size_t count = fields_.size();
     while (count > kFields && fields_[count - 1].empty()) --count;
     if (count != kFields) {
-      return absl::StrCat(count, " fields, expected 13; are they separated by tabs?");
+      return absl::StrCat(Counted(count, "field"), ", expected 13; are they separated by tabs?");
     }
     cause_.clear();
     job.cpus = static_cast<int32_t>(Number(kCpus, 0, kMostUnits));
@@ -79,8 +80,10 @@ class MetaCentrumRow {
 
  private:
   int64_t Number(Field field, int64_t least, int64_t most) {
-    int64_t value = 0;
-    if (absl::SimpleAtoi(fields_[field], &value) && value >= least && value <= most) return value;
+    absl::string_view text = fields_[field];
+    const int64_t sign = absl::ConsumePrefix(&text, "-") ? -1 : 1;
+    const std::optional<int64_t> count = ParseCount(text);
+    if (count && sign * *count >= least && sign * *count <= most) return sign * *count;
     if (cause_.empty()) {
       cause_ = absl::StrCat("field ", field + 1, " is not ",
                             least == kEarliestTime ? "a Unix time from 1990 to 2099"
@@ -110,10 +113,10 @@ absl::Status ReadMetaCentrum(Reading& reading) {
   MetaCentrumRow row;
   JobIds ids;
   RETURN_IF_ERROR(reading.ForEachLine([&](absl::string_view line) {
-    if (line.front() == ';' || line.front() == '#') return absl::OkStatus();
     Job job;
     const std::string cause = row.Parse(line, job);
-    if (!cause.empty() && row.IsHeader()) return absl::OkStatus();
+    const bool comment = line.front() == ';' || line.front() == '#';
+    if (!cause.empty() && (comment || row.IsHeader())) return absl::OkStatus();
     RETURN_IF_ERROR(reading.BeginRecord());
     if (!cause.empty()) return reading.Reject(cause);
     job.id = ids.Unique(JobId(job.id_text));
