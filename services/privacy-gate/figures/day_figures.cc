@@ -103,8 +103,7 @@ void FoldCounts(Fold fold, const Rules& rules, Counts& counts) {
 
 }  // namespace
 
-v1::Figures FiguresOfDay(const v1::Day& day, const Rules& rules) {
-  v1::Figures figures;
+void SetDayFigures(const v1::Day& day, const Rules& rules, v1::Figures& figures) {
   figures.set_first(day.date());
   figures.set_days(1);
   const Usage total = UsageOf(day);
@@ -127,7 +126,6 @@ v1::Figures FiguresOfDay(const v1::Day& day, const Rules& rules) {
   } else {
     SetDetails(day, figures);
   }
-  return figures;
 }
 
 void FoldLabels(const Rules& rules, v1::Figures& figures) {

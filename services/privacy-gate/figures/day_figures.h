@@ -7,8 +7,8 @@
 
 namespace daybook::gate {
 
-// All but its group rows, with rules 3 and 11 applied.
-v1::Figures FiguresOfDay(const v1::Day& day, const Rules& rules);
+// Sets all but the group rows of empty `figures`, with rules 3 and 11 applied.
+void SetDayFigures(const v1::Day& day, const Rules& rules, v1::Figures& figures);
 
 // Folds the labels that are not listed into "other".
 void FoldLabels(const Rules& rules, v1::Figures& figures);

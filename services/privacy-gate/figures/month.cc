@@ -37,9 +37,13 @@ class MonthBuilder {
       : month_(month), year_(year), rules_(rules), shares_(rules) {}
 
   void AddDay(const StoredDay& day) {
-    v1::Figures& figures = days_.emplace_back(FiguresOfDay(day.record, rules_));
-    const Shares shares = SharesOf(day);
+    v1::Figures& figures = NewDay();
+    SetDayFigures(day.record, rules_, figures);
+    Shares shares = rules_.differencing() ? Shares(rules_) : WholeShares(day.record, rules_);
+    if (rules_.differencing()) AddBlocks(day, shares);
     SetRows(UsageOf(day.record), shares, {}, rules_, figures);
+    // Under `differencing` the month has its own others, since it names more.
+    if (rules_.differencing()) shares.others = People();
     shares_.Add(shares);
     AddFigures(figures, *digest_.mutable_figures());
     if (figures.days_totals_only() == 0) {
@@ -56,7 +60,7 @@ class MonthBuilder {
   }
 
   void AddAdoptedDay(const v1::AdoptedDay& day, int64_t adopted_k) {
-    v1::Figures& figures = days_.emplace_back(day.figures());
+    v1::Figures& figures = NewDay() = day.figures();
     FoldLabels(rules_, figures);
     SetRows({}, Shares(rules_), {&day.figures(), adopted_k}, rules_, figures);
     const uint32_t bit = DayBit(DateOfNumber(figures.first()));
@@ -77,35 +81,45 @@ class MonthBuilder {
 
   MonthFigures Finish() && {
     std::sort(days_.begin(), days_.end(),
-              [](const v1::Figures& a, const v1::Figures& b) { return a.first() < b.first(); });
+              [](const v1::Figures* a, const v1::Figures* b) { return a->first() < b->first(); });
     digest_.set_first(FirstDayNumber(month_.month));
     for (size_t metric = 0; metric < kRecordMetrics.size(); ++metric) digest_.add_records();
-    for (const v1::Figures& day : days_) NoteDay(day);
+    for (const v1::Figures* day : days_) NoteDay(*day);
     StoreHistogram(waits_, *digest_.mutable_waits());
     StoreHistogram(eligible_waits_, *digest_.mutable_eligible_waits());
     digest_.mutable_workload()->set_first(digest_.first());
     workload_.Release(rules_, *digest_.mutable_workload());
     StoreGroups();
     StoreAttendance();
-    return {std::move(days_), std::move(digest_)};
+    return {std::move(arena_), std::move(days_), std::move(digest_)};
   }
 
  private:
-  Shares SharesOf(const StoredDay& day) {
-    if (!rules_.differencing()) return WholeShares(day.record, rules_);
-    // A block's period is unsettled again when `resettle_days` has been raised.
-    std::vector<const v1::Book*> books;
-    Shares shares(rules_);
-    if (rules_.Settled(Period(day.date()))) {
-      shares.AddBlocks(day.book, rules_);
-      books.push_back(&day.book);
+  v1::Figures& NewDay() {
+    v1::Figures* figures = google::protobuf::Arena::CreateMessage<v1::Figures>(arena_.get());
+    days_.push_back(figures);
+    return *figures;
+  }
+
+  // A block's period is unsettled again when `resettle_days` has been raised.
+  const v1::Book* IfSettled(const Period& period, const v1::Book& book) const {
+    return rules_.Settled(period) ? &book : nullptr;
+  }
+
+  void AddBlocks(const StoredDay& day, Shares& shares) {
+    const std::array<const v1::Book*, 3> books = {IfSettled(Period(day.date()), day.book),
+                                                  IfSettled(Period(month_.month), month_.book),
+                                                  IfSettled(Period(Year(month_.month)), year_)};
+    if (books[0] != nullptr) shares.AddBlocks(day.book, rules_);
+    const std::vector<std::optional<Span>> spans = SpansNaming(day, books, rules_);
+    const v1::PersonalUsage& rows = day.record.usage();
+    const uint64_t secret = day.record.secret_fingerprint();
+    for (int row = 0; row < rows.person_size(); ++row) {
+      if (!rows.ran(row) || spans[row] == Span::kDay) continue;
+      shares.others.Add(secret, rows.person(row));
+      if (spans[row] != Span::kMonth) shares_.others.Add(secret, rows.person(row));
+      if (!spans[row]) year_others_.Add(secret, rows.person(row));
     }
-    AddUnnamedPeople(day, books, rules_, shares.others);
-    if (rules_.Settled(Period(month_.month))) books.push_back(&month_.book);
-    AddUnnamedPeople(day, books, rules_, month_others_);
-    if (rules_.Settled(Period(Year(month_.month)))) books.push_back(&year_);
-    AddUnnamedPeople(day, books, rules_, year_others_);
-    return shares;
   }
 
   void NoteDay(const v1::Figures& day) {
@@ -139,7 +153,7 @@ class MonthBuilder {
     if (rules_.differencing() && rules_.Settled(Period(month_.month))) {
       shares_.AddBlocks(month_.book, rules_);
     }
-    (rules_.differencing() ? month_others_ : shares_.others).Store(*digest_.mutable_month_others());
+    shares_.others.Store(*digest_.mutable_month_others());
     (rules_.differencing() ? year_others_ : shares_.others).Store(*digest_.mutable_year_others());
     for (GroupIndex group = 0; group < shares_.groups.size(); ++group) {
       const Share& share = shares_.groups[group];
@@ -177,10 +191,10 @@ class MonthBuilder {
   const v1::Book& year_;
   const Rules& rules_;
 
-  std::vector<v1::Figures> days_;
+  std::unique_ptr<google::protobuf::Arena> arena_ = MakeArena();
+  std::vector<const v1::Figures*> days_;
   v1::MonthDigest digest_;
   Shares shares_;
-  People month_others_;
   People year_others_;
   Histogram waits_;
   Histogram eligible_waits_;

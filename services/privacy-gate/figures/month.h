@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "services/privacy-gate/ledger/ledger.h"
@@ -29,8 +30,9 @@ inline constexpr std::array<RecordMetric, 7> kRecordMetrics = {{
 bool Beats(const RecordMetric& metric, int64_t value, int64_t best);
 
 struct MonthFigures {
-  // Oldest first, adopted or not.
-  std::vector<v1::Figures> days;
+  std::unique_ptr<google::protobuf::Arena> arena;
+  // Oldest first, adopted or not. They live in `arena`.
+  std::vector<const v1::Figures*> days;
   v1::MonthDigest digest;
 };
 

@@ -33,6 +33,13 @@ constexpr absl::string_view kHistoryName = "adopted history";
 
 }  // namespace
 
+std::unique_ptr<google::protobuf::Arena> MakeArena() {
+  google::protobuf::ArenaOptions options;
+  options.start_block_size = 8 << 10;
+  options.max_block_size = 64 << 10;
+  return std::make_unique<google::protobuf::Arena>(options);
+}
+
 absl::StatusOr<Ledger> Ledger::Open(const Path& file) {
   ASSIGN_OR_RETURN(Database database, Database::Open(file, LedgerSchema()));
   return Ledger(std::move(database));
@@ -43,17 +50,18 @@ absl::StatusOr<Ledger> Ledger::OpenForTrial(const Path& file) {
   return Ledger(std::move(database));
 }
 
+absl::Status Ledger::Parse(const SqlRow& row, google::protobuf::MessageLite& record) const {
+  const absl::string_view bytes = row.Bytes(0);
+  if (record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return absl::OkStatus();
+  return database_.Damaged(record.GetTypeName());
+}
+
 template <typename Record>
 absl::StatusOr<std::vector<Record>> Ledger::ReadAll(absl::string_view sql,
                                                     const std::vector<SqlValue>& keys) {
   std::vector<Record> records;
-  RETURN_IF_ERROR(database_.Query(sql, keys, [&](const SqlRow& row) {
-    const absl::string_view bytes = row.Bytes(0);
-    Record& record = records.emplace_back();
-    return record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))
-               ? absl::OkStatus()
-               : database_.Damaged(record.GetTypeName());
-  }));
+  RETURN_IF_ERROR(database_.Query(
+      sql, keys, [&](const SqlRow& row) { return Parse(row, records.emplace_back()); }));
   return records;
 }
 
@@ -102,11 +110,16 @@ absl::Status Ledger::WriteDay(const v1::Day& day, int64_t collection) {
                day);
 }
 
+absl::Status Ledger::ReadBook(const Period& period, v1::Book& book) {
+  RETURN_IF_ERROR(database_.Query("SELECT record FROM books WHERE span = ? AND first = ?",
+                                  {Key(period.span()), Key(period.first())},
+                                  [&](const SqlRow& row) { return Parse(row, book); }));
+  return IsWellFormed(book) ? absl::OkStatus() : database_.Damaged("a block");
+}
+
 absl::StatusOr<v1::Book> Ledger::ReadBook(const Period& period) {
-  ASSIGN_OR_RETURN(v1::Book book,
-                   ReadOne<v1::Book>("SELECT record FROM books WHERE span = ? AND first = ?",
-                                     {Key(period.span()), Key(period.first())}));
-  if (!IsWellFormed(book)) return database_.Damaged("a block");
+  v1::Book book;
+  RETURN_IF_ERROR(ReadBook(period, book));
   return book;
 }
 
@@ -143,15 +156,17 @@ absl::StatusOr<StoredMonth> Ledger::ReadMonth(Month month) {
   const Period period(month);
   const std::vector<SqlValue> range = {Key(period.first()), Key(period.last())};
   StoredMonth stored{month};
-  ASSIGN_OR_RETURN(
-      std::vector<v1::Day> days,
-      ReadAll<v1::Day>("SELECT record FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range));
-  for (v1::Day& day : days) {
+  const auto add_day = [&](const SqlRow& row) {
+    v1::Day& day = *google::protobuf::Arena::CreateMessage<v1::Day>(stored.arena.get());
+    v1::Book& book = *google::protobuf::Arena::CreateMessage<v1::Book>(stored.arena.get());
+    RETURN_IF_ERROR(Parse(row, day));
     const Date date = DateOfNumber(day.date());
     if (!period.Holds(date) || !IsWellFormed(day)) return database_.Damaged("a day");
-    ASSIGN_OR_RETURN(v1::Book book, ReadBook(Period(date)));
-    stored.days.push_back({std::move(day), std::move(book)});
-  }
+    stored.days.push_back({day, book});
+    return ReadBook(Period(date), book);
+  };
+  RETURN_IF_ERROR(database_.Query(
+      "SELECT record FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range, add_day));
   ASSIGN_OR_RETURN(
       stored.adopted,
       ReadAll<v1::AdoptedDay>(

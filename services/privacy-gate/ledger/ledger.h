@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
+#include <google/protobuf/arena.h>
 
 #include "common/base/files.h"
 #include "common/store/database.h"
@@ -22,12 +24,17 @@ namespace daybook::gate {
 struct StoredDay {
   Date date() const { return DateOfNumber(record.date()); }
 
-  v1::Day record;
-  v1::Book book;
+  // Both live in their month's arena.
+  const v1::Day& record;
+  v1::Book& book;
 };
+
+// For records of many small parts, which take longer to allocate one by one than to parse.
+std::unique_ptr<google::protobuf::Arena> MakeArena();
 
 struct StoredMonth {
   Month month;
+  std::unique_ptr<google::protobuf::Arena> arena = MakeArena();
   // Each oldest first. No date is in both.
   std::vector<StoredDay> days;
   std::vector<v1::AdoptedDay> adopted;
@@ -84,6 +91,8 @@ class Ledger {
  private:
   explicit Ledger(Database database) : database_(std::move(database)) {}
 
+  absl::Status Parse(const SqlRow& row, google::protobuf::MessageLite& record) const;
+  absl::Status ReadBook(const Period& period, v1::Book& book);
   template <typename Record>
   absl::StatusOr<std::vector<Record>> ReadAll(absl::string_view sql,
                                               const std::vector<SqlValue>& keys);

@@ -12,7 +12,7 @@
 
 namespace daybook::gate {
 
-std::string RenderDays(Month month, const std::vector<v1::Figures>& days, const Rules& rules,
+std::string RenderDays(Month month, const std::vector<const v1::Figures*>& days, const Rules& rules,
                        absl::string_view generated);
 
 // `span` is a month or a year.

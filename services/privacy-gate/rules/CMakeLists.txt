@@ -1,1 +1,1 @@
-daybook_library(gate_rules config gate_ledger)
+daybook_library(gate_rules config gate_ledger absl::inlined_vector)

@@ -5,6 +5,8 @@
 #include <limits>
 #include <tuple>
 
+#include <absl/container/inlined_vector.h>
+
 namespace daybook::gate {
 namespace {
 
@@ -107,9 +109,9 @@ class Candidate {
     }
   }
 
-  std::vector<Part> parts_;
+  absl::InlinedVector<Part, 1> parts_;
   Usage usage_;
-  std::vector<Person> people_;
+  absl::InlinedVector<Person, 16> people_;
   bool merged_ = false;
 };
 
@@ -163,6 +165,9 @@ v1::Refusal::Reason Obstacle(GroupIndex group, absl::Span<OpenDay> days, bool cl
 // Gives the reason if any of the group's usage stays unnamed.
 std::optional<v1::Refusal::Reason> Visit(GroupIndex group, Span span, absl::Span<OpenDay> days,
                                          int64_t k, v1::Book& book) {
+  if (span == Span::kDay && std::ssize(days.front().PieceOf(group)->members) < k) {
+    return v1::Refusal::REASON_TOO_FEW_PEOPLE;
+  }
   Candidate candidate;
   int64_t margin = std::numeric_limits<int64_t>::max();
   bool clashes = false;

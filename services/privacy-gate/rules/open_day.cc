@@ -10,6 +10,10 @@
 namespace daybook::gate {
 namespace {
 
+void DropEmpty(std::vector<Piece>& pieces) {
+  std::erase_if(pieces, [](const Piece& piece) { return piece.usage.empty(); });
+}
+
 // Gathers a day's rows into one piece for each group.
 class PieceMaker {
  public:
@@ -22,13 +26,11 @@ class PieceMaker {
       piece.accounts.push_back(account);
     }
     piece.usage += usage;
-    if (piece.members.empty()) piece.members.reserve(8);
     piece.members.push_back(member);
   }
 
   std::vector<Piece> Finish() && {
-    std::erase_if(pieces_, [](const Piece& piece) { return piece.usage.empty(); });
-    pieces_.shrink_to_fit();
+    DropEmpty(pieces_);
     return std::move(pieces_);
   }
 
@@ -88,6 +90,7 @@ OpenDay::OpenDay(const StoredDay& day, const v1::Book& month, const v1::Book& ye
   const auto& changed = day.book.changed_people();
 
   absl::flat_hash_map<uint64_t, uint32_t> slots(rows.person_size());
+  rows_.resize(rows.person_size());
   PieceMaker maker(rules);
   Usage outside = UsageOf(day.record);
   for (int row = 0; row < rows.person_size(); ++row) {
@@ -99,7 +102,6 @@ OpenDay::OpenDay(const StoredDay& day, const v1::Book& month, const v1::Book& ye
     if (!std::binary_search(changed.begin(), changed.end(), member.person)) {
       member.counted = member.added;
     }
-    rows_.resize(slots.size());
     Count(member, 1);
     if (const auto group = groups[account]) {
       maker.Add(*group, rows.accounts(account), usage, member);
@@ -137,6 +139,11 @@ void OpenDay::Remove(const Piece& piece) {
   for (const Member& member : piece.members) Count(member, -1);
   pieces_[&piece - pieces_.data()] = {piece.group};
   whole_ = false;
+}
+
+void OpenDay::Shrink() {
+  DropEmpty(pieces_);
+  pieces_.shrink_to_fit();
 }
 
 void OpenDay::Count(const Member& member, int change) {

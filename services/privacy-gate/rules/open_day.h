@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "services/privacy-gate/ledger/ledger.h"
 #include "services/privacy-gate/ledger/records.h"
 #include "services/privacy-gate/rules/rules.h"
@@ -37,9 +39,9 @@ struct Member {
 struct Piece {
   GroupIndex group = 0;
   // Ascending.
-  std::vector<std::string> accounts;
+  absl::InlinedVector<std::string, 1> accounts;
   Usage usage;
-  std::vector<Member> members;
+  absl::InlinedVector<Member, 4> members;
 };
 
 // Tells one row of a day from another with other accounts or figures. It is stored.
@@ -69,6 +71,8 @@ class OpenDay {
   // Rule 8: the fewest people who would still count, over the measures that the piece has.
   int64_t CoverWithout(const Piece& piece);
   void Remove(const Piece& piece);
+  // Frees the pieces that have left, and so moves the others.
+  void Shrink();
 
  private:
   void Count(const Member& member, int change);

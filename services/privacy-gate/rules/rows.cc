@@ -15,9 +15,11 @@ struct Row {
   std::optional<int64_t> users;
 };
 
-bool IsIn(const v1::Block& block, uint64_t person) {
+// Under another secret than the block's, nobody can be told to have come later.
+bool CameLater(const v1::Block& block, uint64_t secret, uint64_t person) {
   return std::any_of(block.people().begin(), block.people().end(), [&](const v1::Crowd& crowd) {
-    return std::binary_search(crowd.people().begin(), crowd.people().end(), person);
+    return crowd.secret_fingerprint() == secret &&
+           !std::binary_search(crowd.people().begin(), crowd.people().end(), person);
   });
 }
 
@@ -84,26 +86,36 @@ Shares WholeShares(const v1::Day& day, const Rules& rules) {
   return shares;
 }
 
-void AddUnnamedPeople(const StoredDay& day, const std::vector<const v1::Book*>& books,
-                      const Rules& rules, People& people) {
+std::vector<std::optional<Span>> SpansNaming(const StoredDay& day,
+                                             const std::array<const v1::Book*, 3>& books,
+                                             const Rules& rules) {
+  constexpr std::array<Span, 3> kSpans = {Span::kDay, Span::kMonth, Span::kYear};
   const v1::PersonalUsage& rows = day.record.usage();
-  const auto& accounts = rows.accounts();
-  std::vector<const v1::Block*> named(accounts.size());
-  for (const v1::Book* book : books) {
-    for (const v1::Block& block : book->blocks()) {
+  absl::flat_hash_map<absl::string_view, std::pair<const v1::Block*, Span>> named(
+      rows.accounts_size());
+  for (size_t book = 0; book < books.size(); ++book) {
+    if (books[book] == nullptr) continue;
+    for (const v1::Block& block : books[book]->blocks()) {
       if (!UsageOn(block, day.record.date()) || !rules.ShownAs(block)) continue;
       for (const std::string& account : block.accounts()) {
-        const auto found = std::lower_bound(accounts.begin(), accounts.end(), account);
-        if (found != accounts.end() && *found == account) named[found - accounts.begin()] = &block;
+        named.try_emplace(absl::string_view(account), &block, kSpans[book]);
       }
     }
   }
   const bool corrected = !day.book.changed_people().empty();
+  std::vector<std::optional<Span>> spans(rows.person_size());
+  auto found = named.end();
   for (int row = 0; row < rows.person_size(); ++row) {
-    const v1::Block* block = named[rows.account(row)];
-    if (block != nullptr && (!corrected || IsIn(*block, rows.person(row)))) continue;
-    if (rows.ran(row)) people.Add(day.record.secret_fingerprint(), rows.person(row));
+    if (row == 0 || rows.account(row) != rows.account(row - 1)) {
+      found = named.find(rows.accounts(static_cast<int>(rows.account(row))));
+    }
+    if (found == named.end()) continue;
+    const auto [block, span] = found->second;
+    if (!corrected || !CameLater(*block, day.record.secret_fingerprint(), rows.person(row))) {
+      spans[row] = span;
+    }
   }
+  return spans;
 }
 
 bool NoteExposure(StoredDay& day, const Rules& rules) {

@@ -1,7 +1,9 @@
 // Group rows: rules 1, 2 and 9 of docs/privacy.md.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "services/privacy-gate/ledger/ledger.h"
@@ -34,9 +36,11 @@ struct Shares {
 // Under `threshold`: each listed group's whole usage.
 Shares WholeShares(const v1::Day& day, const Rules& rules);
 
-// Under `differencing`: adds those with a run on `day` in none of the shown blocks of `books`.
-void AddUnnamedPeople(const StoredDay& day, const std::vector<const v1::Book*>& books,
-                      const Rules& rules, People& people);
+// Under `differencing`: for each of the day's rows, the span of the shown block that has it, if
+// any. `books` are the day's, its month's and its year's; one that is null is passed over.
+std::vector<std::optional<Span>> SpansNaming(const StoredDay& day,
+                                             const std::array<const v1::Book*, 3>& books,
+                                             const Rules& rules);
 
 // Notes that a day is published under `threshold`, and with which rows. False if the book says so
 // already.

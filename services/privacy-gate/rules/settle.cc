@@ -99,7 +99,10 @@ class YearSettler {
     }
     if (year_due) {
       NoteNamedGroups(stored.book, rules_, named_);
-      std::move(days.begin(), days.end(), std::back_inserter(days_));
+      for (OpenDay& day : days) {
+        day.Shrink();
+        if (!day.pieces().empty()) days_.push_back(std::move(day));
+      }
     }
     return absl::OkStatus();
   }

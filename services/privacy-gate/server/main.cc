@@ -1,4 +1,5 @@
-#include <cstdlib>
+#include <malloc.h>
+
 #include <string>
 #include <utility>
 
@@ -51,7 +52,6 @@ absl::Status RunGate(const Arguments& arguments) {
   }
   ASSIGN_OR_RETURN(Config config, LoadConfig(arguments.config));
   Gate gate{std::move(config), arguments.state, arguments.signing_key, arguments.outbox};
-  setenv("SQLITE_TMPDIR", arguments.state.c_str(), 1);
   ASSIGN_OR_RETURN(const Confinement confinement, Confine(PrepareReach(gate, arguments)));
   GateServer server(std::move(gate), arguments.aggregate, confinement);
   return Serve(server, arguments.server.listen);
@@ -62,6 +62,9 @@ absl::Status RunGate(const Arguments& arguments) {
 
 int main(int count, char** words) {
   daybook::PrepareSignals();
+  // Each month's memory is freed, and as much is taken for the next: keep it in between.
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
   daybook::gate::Arguments arguments;
   daybook::Flags flags(daybook::gate::kProgram,
                        "Applies the privacy rules to aggregate's days, and signs releases",

@@ -228,6 +228,15 @@ TEST_F(Blocks, OnePersonUnderTwoSecretsIsNotTwoPeopleAtEitherLevel) {
   }
 }
 
+TEST_F(Blocks, NamedPeopleUnderANewSecretAreNotCountedIntoOther) {
+  aggregate.Set(kCoveredDay);
+  Run();
+  aggregate.secret = 2;
+  aggregate.Set(kCoveredDay);
+  Run("2025-07-21");
+  EXPECT_EQ(Rows("2025-06-02", "users"), (RowFigures{{"Kelp", 3}, {"Other", 3}}));
+}
+
 TEST_F(Blocks, LostAggregateStateNeitherErasesDaysNorNamesThemTwice) {
   aggregate.Set(absl::StrCat(kCoveredDay, "\n2025-06-03 moss x1:2"));
   Run();
