@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sys/stat.h>
 
 #include <string>
 #include <utility>
@@ -34,7 +35,10 @@ Reach PrepareReach(const Gate& gate, const Arguments& arguments) {
   Reach reach{.read = {gate.signing_key},
               .sockets = {FolderOf(arguments.server.listen), FolderOf(arguments.aggregate)}};
   const auto writes = [&](const Path& folder, mode_t mode) {
+    // Others must be able to reach what is meant for them, whatever the operator's umask.
+    const mode_t mask = umask(022);
     MakeFolder(folder, mode).IgnoreError();
+    umask(mask);
     reach.write.push_back(folder);
   };
   writes(gate.state, 0700);
