@@ -140,7 +140,7 @@ class Frame {
     html_.Element("a", text,
                   {{"href", InPeriod(period)},
                    {"style", period.is_year ? "" : cell},
-                   {"aria-label", period.is_year ? "" : InWords(period.id)},
+                   {"aria-label", period.is_year ? "" : DateText(period.first, "%b %Y")},
                    {"aria-current", &period == place_.period ? "true" : ""}});
   }
 

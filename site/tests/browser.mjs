@@ -46,12 +46,11 @@ after(async () => {
   server.close();
 });
 
-/** Gives `use` a tab. Any console error, dialog or request beyond the site fails the test. */
-export async function withTab(options, use) {
-  const context = await browser.newContext({ viewport: { width: 1200, height: 800 }, ...options });
-  const tab = await context.newPage();
+const faults = [];
+
+async function openTab(options) {
+  const tab = await browser.newPage(options);
   tab.setDefaultTimeout(120_000);
-  const faults = [];
   const fault = (what) => faults.push(`${tab.url()}: ${what}`);
   tab.on("console", (line) => ["error", "warning"].includes(line.type()) && fault(line.text()));
   tab.on("pageerror", fault);
@@ -60,11 +59,23 @@ export async function withTab(options, use) {
     const own = [base, "data:", "file:"].some((start) => request.url().startsWith(start));
     if (!own) fault(`asked for ${request.url()}`);
   });
+  return tab;
+}
+
+// A new tab costs more than most tests do, so only those with other options get their own.
+const sharedTab = await openTab({});
+
+/** Gives `use` a tab. Any console error, dialog or request beyond the site fails the test. */
+export async function withTab({ width = 1200, colorScheme = "light", ...others }, use) {
+  const tab = Object.keys(others).length > 0 ? await openTab(others) : sharedTab;
+  await tab.setViewportSize({ width, height: 800 });
+  await tab.emulateMedia({ colorScheme });
+  faults.length = 0;
   try {
     await use(tab);
     assert.deepEqual(faults, []);
   } finally {
-    await context.close();
+    if (tab !== sharedTab) await tab.close();
   }
 }
 

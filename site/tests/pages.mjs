@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { PAGES, pathOf, traffic, visit, withTab } from "./browser.mjs";
 
-const PHONE = { viewport: { width: 360, height: 740 } };
+const PHONE = { width: 360 };
 
 async function assertAccessible(tab) {
   await tab.evaluate(axe.source);

@@ -25,7 +25,7 @@ test("the keyboard alone picks a period, which then follows the reader", () =>
     const link = (name) => tab.getByRole("link", { name, exact: true });
     await visit(tab, "demo/index.html");
     await enter(tab, tab.locator(".picker summary"));
-    await enter(tab, link("June 2025"), /2025-06\/index.html$/);
+    await enter(tab, link("Jun 2025"), /2025-06\/index.html$/);
     await enter(tab, link("Records"), /records.html\?period=2025-06$/);
     await enter(tab, link("Workload"), /2025-06\/workload.html$/);
     assert.equal(await tab.locator("h1").innerText(), "Workload, June 2025");
@@ -54,10 +54,10 @@ test("the banner appears after 36 hours by the reader's clock, in any zone", () 
   }));
 
 test("a report prints on two pages of A4 or Letter, even from a phone", () =>
-  withTab({ viewport: { width: 360, height: 740 }, colorScheme: "dark" }, async (tab) => {
+  withTab({ width: 360, colorScheme: "dark" }, async (tab) => {
     for (const [page, format] of [
       ["demo/2025", "Letter"],
-      [`demo/2025-10`, "A4"],
+      ["demo/2025-10", "A4"],
       ["awkward", "Letter"],
       ["no_gpus", "Letter"],
     ]) {
