@@ -155,7 +155,7 @@ class Frame {
                     {{"href", absl::StrCat(url ? "" : "mailto:", brand_.contact)}});
       html_.Text(". ");
     }
-    html_.Text(absl::StrCat("Checked and drawn by Daybook ", Version(), "."));
+    html_.Text(absl::StrCat("Made with Daybook ", Version(), "."));
     html_.Close().Close();
   }
 
