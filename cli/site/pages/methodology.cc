@@ -68,7 +68,7 @@ SLURM_TIME_FORMAT=%%s sacct --allusers --allocations --duplicates --noconvert --
   > sacct.txt
 
 # Slurm's own totals for that day, in GPU-seconds
-sreport -t Seconds -T gres/gpu cluster utilization start=%2$s end=%3$s
+sreport --parsable2 -t Seconds -T gres/gpu cluster utilization start=%2$s end=%3$s
 
 # The day's hours, jobs and waits, written to new-data/data/daily
 daybook run --config config --state new-state --repo new-data \
