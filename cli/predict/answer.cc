@@ -99,7 +99,11 @@ void WriteForecast(const Forecast& forecast, JsonWriter& json) {
   json.Key("gpus").Integer(request.gpus).Key("limit_seconds");
   request.limit_seconds > 0 ? json.Integer(request.limit_seconds) : json.Null();
   WriteEstimate("wait_seconds", forecast.wait, json);
-  WriteEstimate("runtime_seconds", forecast.runtime, json);
+  if (forecast.runtime) {
+    WriteEstimate("runtime_seconds", *forecast.runtime, json);
+  } else {
+    json.Key("runtime_seconds").Null();
+  }
   json.Key("record");
   if (const auto& record = forecast.record) {
     json.BeginObject().Key("scope").String(record->partition.empty() ? "cluster" : "partition");
@@ -128,9 +132,13 @@ std::string AnswerText(const Advice& advice) {
   const Forecast& best = advice.forecasts.front();
   const std::string confidence = absl::StrCat(advice.confidence * 100, "%");
   std::string text = WaitSentences(best, confidence);
-  absl::StrAppend(&text, "It will likely run for ", About(best.runtime.likely), ", and with ",
-                  confidence, " confidence no more than ",
-                  Roughly(best.runtime.upper, Rounding::kUp), ".\n", LimitSentences(advice));
+  if (best.runtime) {
+    absl::StrAppend(&text, "It will likely run for ", About(best.runtime->likely), ", and with ",
+                    confidence, " confidence no more than ",
+                    Roughly(best.runtime->upper, Rounding::kUp), ".\n", LimitSentences(advice));
+  } else {
+    text += "With no recent jobs of yours to go by, no runtime or time limit is suggested.\n";
+  }
   for (const std::string& caveat : advice.caveats) absl::StrAppend(&text, caveat, "\n");
   if (advice.forecasts.size() + advice.refusals.size() > 1) text += Comparison(advice, confidence);
   return text;

@@ -61,6 +61,11 @@ TEST(BatchScript, MistakeIsNamedByItsLine) {
   }
 }
 
+TEST(BatchScript, EmptyFileIsNotTheDefaultJob) {
+  RecordingReporter reporter;
+  EXPECT_THAT(ShapeOfScript("", reporter).status().ToString(), HasSubstr("job.sh is empty"));
+}
+
 TEST(TimeLimit, TwoFieldsAreMinutesAndSecondsUnlessThereAreDays) {
   EXPECT_EQ(ParseTimeLimit("90"), 5400);
   EXPECT_EQ(ParseTimeLimit("2:30"), 180);
@@ -149,6 +154,7 @@ TEST_F(AdviceTest, FullQueueMeansALongerWaitAlsoWhenItsJobsNameSeveralPartitions
 }
 
 TEST_F(AdviceTest, NoFigureIsInvented) {
+  EXPECT_FALSE(Ask("-c 8")->forecasts.at(0).runtime);
   EXPECT_THAT(Ask("-c 8")->refusals.at(0).reason, HasSubstr("no figures"));
   EXPECT_THAT(Ask("-p doe-lab").status().ToString(), HasSubstr("no figures"));
   EXPECT_THAT(Ask("-p gpus").status().ToString(), HasSubstr("did you mean \"gpu\""));

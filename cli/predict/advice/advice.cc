@@ -132,11 +132,13 @@ class Adviser {
     situation.own = past_;
     const prediction::Example example = Describe(situation);
     const double confidence = calibration_.confidence;
-    return {view_.names[request.partition], request,
-            ToSeconds(Evaluate(model_.wait, prediction::kForWait, example), confidence,
-                      calibration_.wait),
-            ToSeconds(Evaluate(model_.runtime, prediction::kForRuntime, example), confidence,
-                      calibration_.runtime, request.limit_seconds)};
+    Forecast forecast{view_.names[request.partition], request,
+                      ToSeconds(Evaluate(model_.wait, prediction::kForWait, example), confidence,
+                                calibration_.wait)};
+    if (past_.empty()) return forecast;
+    forecast.runtime = ToSeconds(Evaluate(model_.runtime, prediction::kForRuntime, example),
+                                 confidence, calibration_.runtime, request.limit_seconds);
+    return forecast;
   }
 
   const prediction::Model& model_;

@@ -18,7 +18,8 @@ struct Forecast {
   std::string partition;
   prediction::Request request;
   prediction::Estimate wait;
-  prediction::Estimate runtime;
+  // None for a caller with no past jobs, where it would be little more than a share of the limit.
+  std::optional<prediction::Estimate> runtime;
   // The partition's, or else the cluster's; none while too few bounds have run out.
   std::optional<prediction::Record> record;
 };

@@ -171,6 +171,7 @@ absl::StatusOr<Settings> ReadBatchScript(ingest::LineReader& lines, Reporter& re
     }
   }
   RETURN_IF_ERROR(lines.status());
+  if (lines.line_number() == 0) return Failure(lines.name(), " is empty; give a batch script");
   if (!any) reporter.Warn(absl::StrCat(lines.name(), " has no #SBATCH lines"));
   return settings;
 }

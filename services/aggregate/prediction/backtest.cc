@@ -106,14 +106,11 @@ double TandemShare(const Replay& replay, const std::vector<bool>& tandem_nights,
   return chosen / jobs.size();
 }
 
-// A log that names fewer people than a leaf should have, or none, is judged without that rule. Its
-// first jobs decide, which every prediction comes after.
+// A log that names fewer people than a leaf should have, or none, is judged without that rule.
 Disclosure DisclosureFor(const History& history) {
   Disclosure disclosure;
   PeopleCount people(disclosure.fewest_people);
-  for (size_t i = 0; i < std::min(history.jobs.size(), kFewestJobsToTrain); ++i) {
-    people.Add(history.jobs[i].user);
-  }
+  for (const LoggedJob& job : history.jobs) people.Add(job.user);
   if (!people.enough()) disclosure.fewest_people = 0;
   return disclosure;
 }
