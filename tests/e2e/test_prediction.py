@@ -81,8 +81,8 @@ def test_too_little_history_spoils_no_night_and_gives_no_figure(cluster):
 
 def test_run_that_does_not_train_never_loads_xgboost(cluster):
     def loads_it():
-        trace = cluster.root / "trace"
-        cluster.run(sacct=as_sacct(JOBS[-400:]), env={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": trace})
+        tracing = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": cluster.root / "trace"}
+        cluster.run(sacct=as_sacct(JOBS[-400:]), env=tracing)
         return any("xgboost" in file.read_text() for file in cluster.root.glob("trace.*"))
 
     assert not loads_it()

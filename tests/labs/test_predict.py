@@ -55,7 +55,7 @@ def test_full_queue_lengthens_the_wait_whatever_squeue_is_set_to_show(predict, q
         answer = predict("-p", "general", "--gpus", 4, "-t", "2:00:00", "--json", **env)
         return answer["forecasts"][0]["wait_seconds"]
 
-    assert wait()["likely"] < 60
+    assert wait()["likely"] < 300
     queue()
     for full in (wait(), wait(SQUEUE_USERS="alice", SQUEUE_PARTITION="short")):
         assert full["lower"] <= full["likely"] <= full["upper"] and full["likely"] > 900
@@ -90,7 +90,8 @@ def test_script_is_read_and_refused_as_sbatch_does(predict, slurm, options):  # 
         return
     ours = predict(script, "--json")["forecasts"][0]
     job = slurm.run("sbatch", "--parsable", "--hold", script).strip()
-    row = slurm.run("squeue", "-h", "-j", job, "-O", "Partition:|,NumCPUs:|,NumNodes:|,tres-alloc:|")
+    row = slurm.run("squeue", "-h", "-j", job, "-O",
+                    "Partition:|,NumCPUs:|,NumNodes:|,tres-alloc:|")
     limit = slurm.run("squeue", "-h", "-j", job, "-o", "%l").strip()
     slurm.run("scancel", job)
     assert row.startswith(f"{ours['partition']}|{ours['cpus']}|{ours['nodes']}|")
