@@ -96,7 +96,7 @@ Json Published::CapacityOn(Date date) const {
 }
 
 std::string Published::ModelName(const std::string& key) const {
-  const std::string display = File("capacity").At("models").Member(key).Text("display");
+  std::string display = File("capacity").At("models").Member(key).Text("display");
   if (!display.empty()) return display;
   return key == "unspecified" ? "Model not recorded" : key == "other" ? "Other models" : key;
 }

@@ -74,7 +74,7 @@ const char* AtLeast(const Published& data) {
 
 std::string NamingNote(const Published& data) {
   const gate::Policy& policy = data.policy();
-  const std::string rule =
+  std::string rule =
       absl::StrCat("A group is named only if it is listed for publication and at least ", policy.k,
                    " of its people ran; the rest is in “", policy.fallback.name, "”.");
   if (policy.protection != Protection::kDifferencing) return rule;
