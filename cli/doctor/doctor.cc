@@ -47,7 +47,7 @@ class Doctor : public Verb {
       findings_.AddMessage(v1::Finding::LEVEL_FAULT, "configuration", config.status().message(),
                            "correct it, or start from `daybook init DIR`");
       RETURN_IF_ERROR(PrintFindings());
-      return UsageError("nothing else can be checked until the configuration loads");
+      return UsageError(config.status().message());
     }
     ASSIGN_OR_RETURN(const Instant now, ParseNow(now_, config->calendar));
     CheckConfiguration(*config, findings_);
