@@ -100,7 +100,7 @@ absl::Status SummarizeDay(DayWork work, Date date, const std::vector<const Run*>
 
   v1::SummarizeJobsResponse message;
   for (v1::RunSummary& summary : work.summaries) {
-    *message.mutable_runs()->add_runs() = std::move(summary);
+    message.mutable_runs()->add_runs()->Swap(&summary);
     if (message.runs().runs_size() == kRunsPerMessage || &summary == &work.summaries.back()) {
       RETURN_IF_ERROR(send(message));
       message.Clear();
