@@ -14,8 +14,8 @@ constexpr std::array<int32_t, 7> kNodeEdges = {1, 2, 5, 9, 17, 65, 257};
 
 // `size` is not below the first edge.
 template <size_t kCount>
-size_t ClassOf(const std::array<int32_t, kCount>& edges, int64_t size) {
-  size_t passed = 0;
+uint32_t ClassOf(const std::array<int32_t, kCount>& edges, int64_t size) {
+  uint32_t passed = 0;
   for (const int32_t edge : edges) passed += size >= edge ? 1 : 0;
   return passed - 1;
 }
@@ -29,6 +29,12 @@ JobTally::JobTally(const RowTable& table, const Roster& roster, const Charging& 
     : table_(table), roster_(roster), charging_(charging) {
   for (const int32_t edge : kGpuEdges) by_gpus_.push_back({.from = edge});
   for (const int32_t edge : kNodeEdges) by_nodes_.push_back({.from = edge});
+  for (uint32_t number = 0; number < table.shapes.size(); ++number) {
+    const Shape& shape = table.shapes[number];
+    const int64_t gpus = table.GpuCount(shape);
+    sizes_.push_back(
+        {gpus, ClassOf(kGpuEdges, gpus), ClassOf(kNodeEdges, std::max(shape.nodes, 1))});
+  }
 }
 
 inline int64_t JobTally::Elapsed(const Row& run) const {
@@ -43,37 +49,39 @@ void JobTally::AddJob(const JobRows& job) {
     ++figures_.by_size[static_cast<size_t>(JobSize::kNotStarted)];
     return;
   }
-  const Shape& shape = table_.ShapeOf(lead);
-  const size_t gpu_class = ClassOf(kGpuEdges, table_.GpuCount(shape));
-  ++figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + gpu_class];
+  ++figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + sizes_[lead.shape].gpu_class];
   if (HasWait(lead, lead.submit)) waits_.push_back(lead.start - lead.submit);
   if (HasWait(lead, lead.eligible)) eligible_waits_.push_back(lead.start - lead.eligible);
-  if (!job.last().finished()) return;
-  AddToBin(job, lead, by_gpus_[gpu_class]);
-  if (shape.nodes > 0) AddToBin(job, lead, by_nodes_[ClassOf(kNodeEdges, shape.nodes)]);
+  if (job.last().finished()) AddToBins(job, lead);
 }
 
-inline void JobTally::AddToBin(const JobRows& job, const Row& lead, Bin& bin) const {
+inline void JobTally::AddToBins(const JobRows& job, const Row& lead) {
   int64_t used = 0;
   for (const Row& row : job.rows()) used += row.ran() ? Elapsed(row) : 0;
-  ++bin.jobs;
-  bin.used_seconds += used;
-  bin.people.Add(roster_.PersonRank(lead));
-  if (HasWait(lead, lead.submit)) {
-    bin.wait_seconds += lead.start - lead.submit;
-    ++bin.wait_samples;
-  }
-  if (const int32_t limit = table_.ShapeOf(lead).time_limit_seconds; limit > 0) {
-    ++bin.limited_jobs;
-    bin.limited_requested_seconds += limit;
-    bin.limited_used_seconds += used;
-  }
+  const Shape& shape = table_.ShapeOf(lead);
+  const uint32_t person = roster_.PersonRank(lead);
+  const auto add = [&](Bin& bin) {
+    ++bin.jobs;
+    bin.used_seconds += used;
+    bin.people.Add(person);
+    if (HasWait(lead, lead.submit)) {
+      bin.wait_seconds += lead.start - lead.submit;
+      ++bin.wait_samples;
+    }
+    if (shape.time_limit_seconds > 0) {
+      ++bin.limited_jobs;
+      bin.limited_requested_seconds += shape.time_limit_seconds;
+      bin.limited_used_seconds += used;
+    }
+  };
+  add(by_gpus_[sizes_[lead.shape].gpu_class]);
+  if (shape.nodes > 0) add(by_nodes_[sizes_[lead.shape].node_class]);
 }
 
 void JobTally::AddRecords(const Row& run) {
   if (charging_.IsRunaway(run)) return;
   const Shape& shape = table_.ShapeOf(run);
-  const int64_t gpus = table_.GpuCount(shape);
+  const int64_t gpus = sizes_[run.shape].gpus;
   const int64_t elapsed = Elapsed(run);
   figures_.any_start = true;
   figures_.most_gpus = std::max(figures_.most_gpus, gpus);

@@ -45,14 +45,23 @@ class JobTally {
     bool any_start = false;
   };
 
+  // What a shape says of a job's size.
+  struct Size {
+    int64_t gpus = 0;
+    uint32_t gpu_class = 0;
+    uint32_t node_class = 0;
+  };
+
   int64_t Elapsed(const Row& run) const;
-  void AddToBin(const JobRows& job, const Row& lead, Bin& bin) const;
+  void AddToBins(const JobRows& job, const Row& lead);
   void DrainBins(std::vector<Bin>& bins,
                  google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list) const;
 
   const RowTable& table_;
   const Roster& roster_;
   Charging charging_;
+  // By shape.
+  std::vector<Size> sizes_;
   Figures figures_;
   std::vector<uint32_t> waits_;
   std::vector<uint32_t> eligible_waits_;

@@ -197,7 +197,8 @@ class Joiner {
         return row.stored || Touched(row).Overlaps(scope_.window);
       };
       const bool waits = !job.counts() && !job.last().ended();
-      if (waits ? scope_.keep_waiting && job.first().submitted() < scope_.window.end
+      const bool queued = job.first().stored || job.first().submitted() < scope_.window.end;
+      if (waits ? scope_.keep_waiting && queued
                 : std::any_of(job.rows().begin(), job.rows().end(), concerns)) {
         rows[&job.lead() - rows.data()].leads = job.counts();
         return;

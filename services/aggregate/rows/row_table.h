@@ -1,8 +1,9 @@
 // Rows, and the tables that they index. One thread at a time may use it.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <utility>
 #include <vector>
@@ -20,9 +21,11 @@ template <typename Value, typename Hash = absl::Hash<Value>>
 class Interned {
  public:
   uint32_t Add(const Value& value) {
+    uint32_t& recent = recent_[Hash()(value) % recent_.size()];
+    if (recent < values_.size() && values_[recent] == value) return recent;
     const auto [place, is_new] = numbers_.try_emplace(value, values_.size());
     if (is_new) values_.push_back(value);
-    return place->second;
+    return recent = place->second;
   }
 
   const Value& operator[](uint32_t number) const { return values_[number]; }
@@ -31,22 +34,8 @@ class Interned {
  private:
   absl::flat_hash_map<Value, uint32_t, Hash> numbers_;
   std::vector<Value> values_;
-};
-
-// Hashes a struct of integers that has no padding. It runs for every row, so it is kept short.
-struct WordHash {
-  template <typename Value>
-  size_t operator()(const Value& value) const {
-    static_assert(std::has_unique_object_representations_v<Value> && sizeof(Value) % 8 == 0);
-    uint64_t hash = 0;
-    for (size_t offset = 0; offset < sizeof(Value); offset += 8) {
-      uint64_t word = 0;
-      std::memcpy(&word, reinterpret_cast<const char*>(&value) + offset, 8);
-      hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-      hash ^= hash >> 32;
-    }
-    return hash;
-  }
+  // The last number given for each hash, which spares most rows a search.
+  std::array<uint32_t, 4096> recent_{};
 };
 
 struct Person {
@@ -65,6 +54,26 @@ struct Member {
   uint32_t account = 0;
 };
 
+// These run for every row. They read a field at a time, as it has just been written: a wider read
+// would stall until the writes had landed.
+struct FieldHash {
+  template <typename... Fields>
+  static size_t Of(Fields... fields) {
+    uint64_t hash = 0;
+    ((hash = std::rotl(hash, 11) ^ static_cast<uint64_t>(fields)), ...);
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+  }
+
+  size_t operator()(const Person& person) const { return Of(person.hash); }
+  size_t operator()(const Member& member) const { return Of(member.account, 0, member.person); }
+  size_t operator()(const Shape& s) const {
+    return Of(s.partition, s.qos, s.cluster, s.gpu_mix, s.cpus, s.nodes, s.time_limit_seconds,
+              s.requested_cpus, s.requested_nodes, s.requested_gpus, s.requested_memory_mib,
+              s.gone_at);
+  }
+};
+
 // A run's GPUs: models and counts, by the model's name. The counts are positive.
 using Gpus = std::vector<std::pair<uint32_t, int32_t>>;
 
@@ -80,9 +89,9 @@ struct RowTable {
   }
 
   RowBuffer rows;
-  Interned<Member, WordHash> members;
-  Interned<Shape, WordHash> shapes;
-  Interned<Person, WordHash> people;
+  Interned<Member, FieldHash> members;
+  Interned<Shape, FieldHash> shapes;
+  Interned<Person, FieldHash> people;
   Interned<Gpus> gpu_mixes;
   Interned<std::string> accounts;
   Interned<std::string> partitions;

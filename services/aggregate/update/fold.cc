@@ -76,7 +76,9 @@ class Folding {
 
   void Survey(const JoinResult& joined) {
     const RowTable& table = answer_.table;
-    for (const Row& row : table.rows.span()) {
+    // Both sets only guard what is stored.
+    const auto rows = store_.days().empty() ? absl::Span<const Row>() : table.rows.span();
+    for (const Row& row : rows) {
       const DayRange days = grid_.DaysOf(settings_.charging.Touched(row, table.ShapeOf(row)));
       if (row.fresh) {
         answered_.Mark(days);

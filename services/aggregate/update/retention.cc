@@ -19,6 +19,17 @@ bool MayBeRequeued(const Row& row) {
          row.state() == JobState::kNodeFail;
 }
 
+Interval LongestStretchWithout(const DaySet& days, const DayGrid& grid) {
+  DayRange longest;
+  int32_t since = grid.range().since;
+  for (int32_t date = since; date < grid.range().until; ++date) {
+    if (days.Has(date)) since = date + 1;
+    if (date + 1 - since > longest.size()) longest = {since, date + 1};
+  }
+  if (longest.empty()) return {};
+  return {grid.TimeOf(longest.since).begin, grid.TimeOf(longest.until - 1).end};
+}
+
 struct KeptRows {
   RowsLabel label;
   std::vector<uint32_t> indices;
@@ -46,10 +57,11 @@ Retention::Retention(const RowTable& table, const DayGrid& grid, const Settings&
   }
   can_stay_open.Close();
   unsettled_.Close();
+  calm_ = LongestStretchWithout(unsettled_, grid);
 
   DaySet held(grid.range());
   ForEachJob(table.rows.span(), [&](const JobRows& job) {
-    if (!job.counts() || !MayChange(job)) return;
+    if (IsOver(job) || !job.counts() || !MayChange(job)) return;
     held.Mark(grid.DateOf(job.lead().anchor()));
     // Only its end will tell whether the run was suspended, which changes its CPU time.
     const Row& last = job.last();
@@ -63,9 +75,17 @@ Retention::Retention(const RowTable& table, const DayGrid& grid, const Settings&
     if (unsettled_.Has(date) || (held.Has(date) && can_stay_open.Has(date))) unsealed_.Mark(date);
   }
   unsealed_.Close();
+  calm_ = LongestStretchWithout(unsealed_, grid);
 }
 
-inline bool Retention::MayChange(const JobRows& job) const {
+inline bool Retention::IsOver(const JobRows& job) const {
+  const Row& row = job.first();
+  return job.rows().size() == 1 && !MayBeRequeued(row) &&
+         std::min(row.submitted(), row.anchor()) - kSecondsPerDay >= calm_.begin &&
+         row.end + kSecondsPerDay < calm_.end;
+}
+
+bool Retention::MayChange(const JobRows& job) const {
   const Charging& charging = settings_.charging;
   const Row& last = job.last();
   const Instant end = last.ended() ? last.end : table_.ShapeOf(last).gone_at;
@@ -75,7 +95,7 @@ inline bool Retention::MayChange(const JobRows& job) const {
   return unsettled_.HasAny(grid_.DaysOf({begin - kSecondsPerDay, end + ahead + 1}));
 }
 
-inline std::optional<int32_t> Retention::Due(const JobRows& job) const {
+std::optional<int32_t> Retention::Due(const JobRows& job) const {
   const auto touches_unsealed = [&](const Row& row) {
     return unsealed_.HasAny(grid_.DaysOf(settings_.charging.Touched(row, table_.ShapeOf(row))));
   };
@@ -94,6 +114,7 @@ absl::Status Retention::Keep(Store& store) const {
   const absl::Span<const Row> rows = table_.rows.span();
   std::map<int32_t, KeptRows> by_day;
   ForEachJob(rows, [&](const JobRows& job) {
+    if (settings_.history_days == 0 && IsOver(job)) return;
     const std::optional<int32_t> due = Due(job);
     if (!due) return;
     const Instant anchor = job.lead().anchor();

@@ -22,6 +22,8 @@ class Retention {
  private:
   // Whether a row of this job could turn up in an answer for a day that is not settled.
   bool MayChange(const JobRows& job) const;
+  // A quick test that most jobs of a backfill pass: one final row, well inside `calm_`.
+  bool IsOver(const JobRows& job) const;
   // The day from which runs must take up the job's rows again; none if they need not be kept.
   std::optional<int32_t> Due(const JobRows& job) const;
 
@@ -31,6 +33,8 @@ class Retention {
   // The days that are recent, or of which no answer has held every row.
   DaySet unsettled_;
   DaySet unsealed_;
+  // The longest stretch of days that are settled and, once that is known, sealed.
+  Interval calm_;
 };
 
 }  // namespace daybook::aggregate
