@@ -38,7 +38,7 @@ JobTally::JobTally(const RowTable& table, const Roster& roster, const Charging& 
 }
 
 inline int64_t JobTally::Elapsed(const Row& run) const {
-  if (run.elapsed_seconds >= 0) return run.elapsed_seconds;
+  if (const int32_t elapsed = table_.DetailsOf(run).elapsed_seconds; elapsed >= 0) return elapsed;
   return charging_.End(run, table_.ShapeOf(run)) - run.start;
 }
 
@@ -51,7 +51,8 @@ void JobTally::AddJob(const JobRows& job) {
   }
   ++figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + sizes_[lead.shape].gpu_class];
   if (HasWait(lead, lead.submit)) waits_.push_back(lead.start - lead.submit);
-  if (HasWait(lead, lead.eligible)) eligible_waits_.push_back(lead.start - lead.eligible);
+  const uint32_t eligible = table_.DetailsOf(lead).eligible;
+  if (HasWait(lead, eligible)) eligible_waits_.push_back(lead.start - eligible);
   if (job.last().finished()) AddToBins(job, lead);
 }
 

@@ -10,14 +10,10 @@ namespace {
 
 // A run that was suspended has its CPU time spread evenly. Each day gets the difference of two
 // running totals, so that the days add up to exactly CPUs x ElapsedRaw.
-int64_t CpuSeconds(const Row& run, int64_t cpus, Interval part) {
-  const int64_t span = int64_t{run.end} - run.start;
-  if (!run.ended() || run.elapsed_seconds < 0 || run.elapsed_seconds >= span) {
-    return cpus * (part.end - part.begin);
-  }
+int64_t CpuSeconds(const Row& run, int64_t elapsed, int64_t cpus, Interval part) {
+  if (!run.ended() || elapsed < 0 || elapsed >= run.span()) return cpus * (part.end - part.begin);
   const auto total_at = [&](Instant instant) {
-    return static_cast<int64_t>(absl::int128(cpus * run.elapsed_seconds) * (instant - run.start) /
-                                span);
+    return static_cast<int64_t>(absl::int128(cpus * elapsed) * (instant - run.start) / run.span());
   };
   return total_at(part.end) - total_at(part.begin);
 }
@@ -70,7 +66,7 @@ void UsageTally::AddRun(const Row& run, Instant end) {
   any_run_ = true;
   if (shape.cpus >= 0) {
     any_cpus_ = true;
-    member.cpu_seconds += CpuSeconds(run, shape.cpus, part);
+    member.cpu_seconds += CpuSeconds(run, table_.DetailsOf(run).elapsed_seconds, shape.cpus, part);
   }
   if (seconds <= 0) return;
 

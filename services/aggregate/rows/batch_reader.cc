@@ -91,10 +91,9 @@ Gpus ReadGpus(const v1::GpuMix& mix, Interned<std::string>& models) {
   return gpus;
 }
 
-void SettleEnd(Row& row) {
+void SettleEnd(Row& row, int32_t elapsed_seconds) {
   if (!row.ended() && IsFinal(row.state())) {
-    const int64_t end =
-        row.ran() ? int64_t{row.start} + std::max(row.elapsed_seconds, 0) : row.submit;
+    const int64_t end = row.ran() ? int64_t{row.start} + std::max(elapsed_seconds, 0) : row.submit;
     row.end = std::min<int64_t>(end, std::numeric_limits<uint32_t>::max());
   }
   if (row.ended()) row.end = std::max(row.end, row.start);
@@ -170,15 +169,10 @@ absl::Status BatchReader::AddRows(const v1::JobBatch& batch, absl::Span<const ui
       asked_memory = request(batch.requested_memory_mib());
 
   for (size_t i = 0; i < count; ++i) {
-    const uint64_t id = batch.id(static_cast<int>(i));
     const auto state_number = static_cast<uint8_t>(state[i]);
-    Row row{.id_low = static_cast<uint32_t>(id),
-            .id_high = static_cast<uint32_t>(id >> 32),
-            .submit = submit[i],
-            .eligible = eligible[i],
+    Row row{.submit = submit[i],
             .start = start[i],
             .end = end[i],
-            .elapsed_seconds = elapsed[i],
             .shape = table_.shapes.Add({partition[i], qos[i], cluster[i], mix[i], cpus[i], nodes[i],
                                         limit[i], asked_cpus[i], asked_nodes[i], asked_gpus[i],
                                         asked_memory[i], gone[i]}),
@@ -186,8 +180,9 @@ absl::Status BatchReader::AddRows(const v1::JobBatch& batch, absl::Span<const ui
             .member = table_.members.Add({person[i], account[i]}),
             .fresh = fresh,
             .stored = !fresh};
-    SettleEnd(row);
-    if (row.anchor() != 0) table_.rows.Append(row);
+    SettleEnd(row, elapsed[i]);
+    if (row.anchor() == 0) continue;
+    table_.Append(row, {batch.id(static_cast<int>(i)), eligible[i], elapsed[i]});
   }
   return absl::OkStatus();
 }

@@ -92,12 +92,13 @@ Job JobOf(const RowTable& table, const Row& row) {
   };
   const Shape& shape = table.ShapeOf(row);
   const Member& member = table.members[row.member];
-  return {.id = row.id(),
+  const Details details = table.DetailsOf(row);
+  return {.id = details.id,
           .submit = time(row.submit),
-          .eligible = time(row.eligible),
+          .eligible = time(details.eligible),
           .start = time(row.start),
           .end = time(row.end),
-          .elapsed_seconds = row.elapsed_seconds,
+          .elapsed_seconds = details.elapsed_seconds,
           .time_limit_seconds = shape.time_limit_seconds,
           .cpus = shape.cpus,
           .nodes = shape.nodes,
@@ -121,6 +122,9 @@ v1::StoredRows PackRows(const RowTable& table, absl::Span<const uint32_t> indice
   const auto own = [&](auto field) {
     return [&, field](uint32_t index) { return rows[index].*field; };
   };
+  const auto detail = [&](auto field) {
+    return [&, field](uint32_t index) { return table.DetailsOf(rows[index]).*field; };
+  };
   const auto shared = [&](auto field) {
     return [&, field](uint32_t index) { return table.ShapeOf(rows[index]).*field; };
   };
@@ -129,14 +133,15 @@ v1::StoredRows PackRows(const RowTable& table, absl::Span<const uint32_t> indice
   v1::JobBatch& batch = *stored.mutable_batch();
   PackNames(table, indices, stored);
   for (const uint32_t index : indices) {
-    batch.add_id(rows[index].id());
+    batch.add_id(table.DetailsOf(rows[index]).id);
     batch.mutable_state()->push_back(static_cast<char>(rows[index].state_number));
   }
   FillColumn(*batch.mutable_submit(), indices, 0U, own(&Row::submit));
-  FillColumn(*batch.mutable_eligible(), indices, 0U, own(&Row::eligible));
+  FillColumn(*batch.mutable_eligible(), indices, 0U, detail(&Details::eligible));
   FillColumn(*batch.mutable_start(), indices, 0U, own(&Row::start));
   FillColumn(*batch.mutable_end(), indices, 0U, own(&Row::end));
-  FillColumn(*batch.mutable_elapsed_seconds(), indices, kUnknown, own(&Row::elapsed_seconds));
+  FillColumn(*batch.mutable_elapsed_seconds(), indices, kUnknown,
+             detail(&Details::elapsed_seconds));
   FillColumn(*batch.mutable_time_limit_seconds(), indices, kUnknown,
              shared(&Shape::time_limit_seconds));
   FillColumn(*batch.mutable_cpus(), indices, kUnknown, shared(&Shape::cpus));
@@ -154,10 +159,10 @@ absl::Status VisitRows(const RowTable& table, JobSink& sink) {
   const absl::Span<const Row> rows = table.rows.span();
   std::vector<uint32_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
-    return std::pair(rows[a].submitted(), rows[a].id()) <
-           std::pair(rows[b].submitted(), rows[b].id());
-  });
+  const auto key = [&](uint32_t index) {
+    return std::pair(rows[index].submitted(), table.DetailsOf(rows[index]).id);
+  };
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) { return key(a) < key(b); });
   const JobNames names = NamesOf(table);
   for (const uint32_t index : order) {
     if (table.ShapeOf(rows[index]).gone_at != 0) continue;

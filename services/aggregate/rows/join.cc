@@ -11,10 +11,14 @@ namespace daybook::aggregate {
 namespace {
 
 // Moves to the end every row whose id another row has, and a few others. Gives the first's index.
-size_t SetRepeatedIdsApart(absl::Span<Row> rows) {
+size_t SetRepeatedIdsApart(RowTable& table) {
+  const absl::Span<Row> rows = table.rows.span();
   const size_t mask = std::bit_ceil(rows.size() * 4 + 64) - 1;
   // Consecutive ids, which are the usual kind, never collide.
-  const auto slot = [mask](const Row& row) { return (row.id_low ^ row.id_high) & mask; };
+  const auto slot = [&](const Row& row) {
+    const uint64_t id = table.DetailsOf(row).id;
+    return (id ^ id >> 32) & mask;
+  };
   std::vector<bool> seen(mask + 1);
   std::vector<bool> repeated(mask + 1);
   for (const Row& row : rows) {
@@ -36,8 +40,7 @@ class Joiner {
   }
 
   JoinResult Run() {
-    const absl::Span<Row> rows = table_.rows.span();
-    const absl::Span<Row> repeated = rows.subspan(SetRepeatedIdsApart(rows));
+    const absl::Span<Row> repeated = table_.rows.span().subspan(SetRepeatedIdsApart(table_));
     std::sort(repeated.begin(), repeated.end(),
               [&](const Row& a, const Row& b) { return Key(a) < Key(b); });
     ForEachGroup(
@@ -64,7 +67,7 @@ class Joiner {
 
   // A log without a Cluster column is taken to be of the only cluster that others name.
   std::pair<uint64_t, uint32_t> Id(const Row& row) const {
-    return {row.id(), several_clusters_ ? table_.ShapeOf(row).cluster : 0};
+    return {table_.DetailsOf(row).id, several_clusters_ ? table_.ShapeOf(row).cluster : 0};
   }
   std::pair<std::pair<uint64_t, uint32_t>, Instant> Key(const Row& row) const {
     return {Id(row), row.submitted()};
@@ -75,9 +78,10 @@ class Joiner {
 
   // A total order on content. Past the times it only breaks ties, whatever the rows' order.
   bool IsEarlierForm(const Row& a, const Row& b) const {
-    const auto progress = [](const Row& row) {
+    const auto progress = [&](const Row& row) {
+      const Details details = table_.DetailsOf(row);
       return std::tuple(row.finished(), row.ended(), row.ran(), row.end, row.start,
-                        row.elapsed_seconds, row.eligible, row.submit, row.state());
+                        details.elapsed_seconds, details.eligible, row.submit, row.state());
     };
     if (progress(a) != progress(b)) return progress(a) < progress(b);
     if (a.shape == b.shape && a.member == b.member) return false;
@@ -191,7 +195,7 @@ class Joiner {
     ForEachJob(rows, [&](const JobRows& job) {
       if (const Row& last = job.last();
           scope_.charging.IsRunaway(last) && last.fresh && last.start < scope_.window.end) {
-        result_.runaways.emplace_back(last.start, last.id());
+        result_.runaways.emplace_back(last.start, table_.DetailsOf(last).id);
       }
       const auto concerns = [&](const Row& row) {
         return row.stored || Touched(row).Overlaps(scope_.window);

@@ -1,4 +1,4 @@
-// A row of a job log, in the 36 bytes that let millions be held at once. Times are Unix seconds,
+// A row of a job log, in the 24 bytes that let millions be held at once. Times are Unix seconds,
 // and zero where there is none.
 #pragma once
 
@@ -31,30 +31,42 @@ struct Shape {
   uint32_t gone_at = 0;
 };
 
-inline constexpr int kRowIndexBits = 26;
+// The fields that a row seldom needs room for: most ids are small, and the other two mostly follow
+// from its times. RowTable::DetailsOf gives them for any row.
+struct Details {
+  bool operator==(const Details&) const = default;
+
+  uint64_t id = 0;
+  uint32_t eligible = 0;
+  int32_t elapsed_seconds = kUnknown;
+};
+
+inline constexpr int kRowIndexBits = 25;
 
 struct Row {
-  uint64_t id() const { return uint64_t{id_high} << 32 | id_low; }
   JobState state() const { return static_cast<JobState>(state_number); }
   bool ran() const { return start != 0; }
   bool ended() const { return end != 0; }
   bool finished() const { return ended() && IsFinal(state()); }
+  int64_t span() const { return ran() ? int64_t{end} - start : 0; }
   // The time that puts the row on a day.
   Instant anchor() const { return ran() ? start : (ended() ? end : submit); }
   // Submit, or what stands in for it in a log that has none.
   Instant submitted() const { return submit != 0 ? submit : anchor(); }
 
-  uint32_t id_low;
-  uint32_t id_high;
+  // The id or, with `has_details`, a place in the table's `details`.
+  uint32_t id_or_place;
   uint32_t submit;
-  uint32_t eligible;
   uint32_t start;
   // Never before `start`. A row in a final state always has one.
   uint32_t end;
-  int32_t elapsed_seconds;
   uint32_t shape : kRowIndexBits;
-  uint32_t state_number : 6;
+  uint32_t state_number : 5;
+  // Without details: Eligible is Submit, not absent; ElapsedRaw is End - Start, not unknown.
+  uint32_t eligible_at_submit : 1;
+  uint32_t elapsed_is_span : 1;
   uint32_t member : kRowIndexBits;
+  uint32_t has_details : 1;
   // It is in the answer being folded.
   uint32_t fresh : 1;
   // State had it, in this form or another.
@@ -66,7 +78,7 @@ struct Row {
   // It is about to be removed.
   uint32_t dropped : 1;
 };
-static_assert(sizeof(Row) == 36);
+static_assert(sizeof(Row) == 24 && kJobStateNames.size() <= 32);
 
 // The rows of one job, oldest first.
 class JobRows {

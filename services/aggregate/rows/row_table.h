@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
@@ -88,7 +89,27 @@ struct RowTable {
     return total;
   }
 
+  Details DetailsOf(const Row& row) const {
+    if (row.has_details) return details[row.id_or_place];
+    return {row.id_or_place, row.eligible_at_submit ? row.submit : 0,
+            row.elapsed_is_span ? static_cast<int32_t>(row.span()) : kUnknown};
+  }
+
+  // `rows` must have room.
+  void Append(Row row, const Details& more) {
+    row.id_or_place = static_cast<uint32_t>(more.id);
+    row.eligible_at_submit = more.eligible != 0;
+    row.elapsed_is_span = more.elapsed_seconds >= 0;
+    if (DetailsOf(row) != more) {
+      row.has_details = true;
+      row.id_or_place = details.size();
+      details.push_back(more);
+    }
+    rows.Append(row);
+  }
+
   RowBuffer rows;
+  std::deque<Details> details;
   Interned<Member, FieldHash> members;
   Interned<Shape, FieldHash> shapes;
   Interned<Person, FieldHash> people;

@@ -41,6 +41,17 @@ TEST(Figures, StartBeforeSubmitGivesNoWait) {
   EXPECT_EQ(books.days[0].waits().samples(), 0);
 }
 
+TEST(Figures, EligibleWaitLeavesOutHeldTimeAndUnknownTimes) {
+  std::vector<LogRow> rows = {Ran(1, At(0, 9), 1), Ran(2, At(0, 9), 1), Ran(3, At(0, 9), 1)};
+  for (LogRow& row : rows) row.submit -= 1000;
+  rows[0].eligible = rows[0].submit;
+  rows[1].eligible = rows[1].start - 100;
+  Books books;
+  books.Run(rows, {});
+  EXPECT_EQ(books.days[0].eligible_waits().samples(), 2);
+  EXPECT_EQ(books.days[0].eligible_waits().p50(), 550);
+}
+
 TEST(Figures, LogWithoutCpuCountsGivesNoneEvenOnIdleDays) {
   LogRow row = Ran(1, At(0, 1), 1);
   row.cpus = kUnknown;

@@ -37,6 +37,7 @@ struct LogRow {
   int32_t typed_gpus = 0;
   int32_t cpus = 2;
   int32_t suspended_seconds = 0;
+  Instant eligible = 0;
   std::string account = "kelp";
   std::string cluster;
 };
@@ -127,6 +128,7 @@ class FakeIngest : public Source {
     }
     batch.mutable_state()->push_back(static_cast<char>(row.state));
     batch.add_submit(row.submit);
+    batch.add_eligible(row.eligible);
     batch.add_start(row.start);
     batch.add_end(row.end);
     const int64_t elapsed = row.end != 0 ? row.end - row.suspended_seconds : now;

@@ -32,7 +32,7 @@ class Histories : public testing::TestWithParam<int> {
 
   void AddJob(uint64_t number) {
     // Each id serves two people.
-    LogRow row{.id = number / 2,
+    LogRow row{.id = number / 2 << (number % 6 < 2 ? 40 : 0),
                .submit = Midnight(0) + Seconds(20 * 24),
                .person = number % 7,
                .account = Below(2) == 0 ? "kelp" : "fern"};
@@ -43,6 +43,7 @@ class Histories : public testing::TestWithParam<int> {
       row.start = runs ? row.submit + Seconds(Below(5) == 0 ? 50 : 2) : 0;
       row.end = runs ? row.start + Seconds(Below(5) == 0 ? 70 : 5) : row.submit + Seconds(50);
       row.gpus = runs ? Below(3) * Below(10) : 0;
+      row.eligible = std::max(row.submit, row.start - Below(2) * kHour);
       row.typed_gpus = Below(row.gpus + 1);
       row.suspended_seconds = runs && Below(6) == 0 ? Below(row.end - row.start + 1) : 0;
       row.state = static_cast<JobState>(1 + Below(7));
