@@ -288,7 +288,7 @@ SacctRowParser::Outcome SacctRowParser::Parse(const Fields& fields, const SacctL
                                               Job& job) {
   fields_ = &fields;
   layout_ = &layout;
-  job = Job();
+  job = blank_;
   job.id_text = Text(layout.has(Column::kShownId) ? Column::kShownId : Column::kId);
   if (const std::optional<int64_t> id = ParseDigits(Text(Column::kId))) {
     job.id = *id;

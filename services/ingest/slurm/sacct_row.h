@@ -77,6 +77,8 @@ class SacctRowParser {
   TextMap<JobState> states_;
   TextMap<Resources> tres_;
   TextMap<Resources> gres_;
+  // Copying this is quicker than making a new one.
+  const Job blank_{};
   uint64_t last_id_ = 0;
   Doubts doubts_;
   std::string cause_;

@@ -17,7 +17,7 @@ namespace daybook::ingest {
 namespace {
 
 // Small enough that what was read is still in the processor's cache when it is parsed.
-constexpr size_t kReadBytes = size_t{128} << 10;
+constexpr size_t kReadBytes = size_t{64} << 10;
 
 }  // namespace
 

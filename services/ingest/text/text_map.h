@@ -20,8 +20,8 @@ Word LoadWord(const char* bytes) {
   return word;
 }
 
-// A text of up to 16 bytes is its own key, held in two words, so that finding it follows no pointer
-// and calls nothing. That makes it several times as quick as absl::flat_hash_map on names.
+// A text of up to 16 bytes is its own key, held in two words, so that finding it takes no call and
+// no loop over its bytes, as it would in absl::flat_hash_map.
 template <typename Value>
 class TextMap {
  public:
@@ -29,22 +29,31 @@ class TextMap {
   [[gnu::always_inline]] const Value* Find(absl::string_view text) const {
     const Key key = KeyOf(text);
     for (size_t at = Hash(key);; ++at) {
-      const Slot& slot = slots_[at & mask_];
-      if (slot.key == key && (text.size() <= kShort || HasLongText(slot, text))) return &slot.value;
-      if (slot.key.size == kFree) return nullptr;
+      const uint32_t place = places_[at & mask_];
+      if (place == kFree) return nullptr;
+      const Entry& entry = entries_[place];
+      if (entry.key == key && (text.size() <= kShort || HasLongText(entry, text)))
+        return &entry.value;
     }
   }
 
   // `text` is not in the map.
   const Value& Insert(absl::string_view text, Value value) {
-    if (++size_ * 4 > slots_.size()) Grow();
-    const Slot slot{KeyOf(text), static_cast<uint32_t>(long_texts_.size()), std::move(value)};
+    entries_.push_back({KeyOf(text), static_cast<uint32_t>(long_texts_.size()), std::move(value)});
     if (text.size() > kShort) long_texts_.append(text.data(), text.size());
-    return Place(slot).value;
+    if (entries_.size() * 4 > places_.size()) {
+      places_.assign(places_.size() * 2, kFree);
+      mask_ = places_.size() - 1;
+      for (size_t i = 0; i + 1 < entries_.size(); ++i) Place(i);
+    }
+    Place(entries_.size() - 1);
+    return entries_.back().value;
   }
 
   // Roughly the memory in use.
-  size_t bytes() const { return slots_.size() * sizeof(Slot) + long_texts_.size(); }
+  size_t bytes() const {
+    return places_.size() * sizeof(uint32_t) + entries_.size() * sizeof(Entry) + long_texts_.size();
+  }
 
  private:
   static constexpr size_t kShort = 16;
@@ -56,9 +65,9 @@ class TextMap {
     }
     uint64_t first = 0;
     uint64_t last = 0;
-    uint32_t size = kFree;
+    uint32_t size = 0;
   };
-  struct Slot {
+  struct Entry {
     [[no_unique_address]] Key key;
     uint32_t long_text = 0;
     Value value{};
@@ -91,8 +100,8 @@ class TextMap {
   }
 
   // The sizes are equal, and so are the last 8 bytes.
-  bool HasLongText(const Slot& slot, absl::string_view text) const {
-    const char* kept = long_texts_.data() + slot.long_text;
+  bool HasLongText(const Entry& entry, absl::string_view text) const {
+    const char* kept = long_texts_.data() + entry.long_text;
     uint64_t difference = 0;
     for (size_t i = 0; i + 8 < text.size(); i += 8) {
       difference |= LoadWord<uint64_t>(kept + i) ^ LoadWord<uint64_t>(text.data() + i);
@@ -100,23 +109,17 @@ class TextMap {
     return difference == 0;
   }
 
-  Slot& Place(const Slot& slot) {
-    size_t at = Hash(slot.key);
-    while (slots_[at & mask_].key.size != kFree) ++at;
-    return slots_[at & mask_] = slot;
+  void Place(size_t entry) {
+    size_t at = Hash(entries_[entry].key);
+    while (places_[at & mask_] != kFree) ++at;
+    places_[at & mask_] = static_cast<uint32_t>(entry);
   }
 
-  void Grow() {
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
-    mask_ = slots_.size() - 1;
-    for (const Slot& slot : old) {
-      if (slot.key.size != kFree) Place(slot);
-    }
-  }
-
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  // Only this table is sparse, so that the whole stays in the processor's cache while a file
+  // streams through it.
+  std::vector<uint32_t> places_ = std::vector<uint32_t>(64, kFree);
   size_t mask_ = 63;
-  size_t size_ = 0;
+  std::vector<Entry> entries_;
   std::string long_texts_;
 };
 
