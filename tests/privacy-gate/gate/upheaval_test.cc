@@ -119,10 +119,9 @@ class Upheaval {
 
   void Audit(Date today) {
     const auto files = rig_.Files();
-    Sums totals;
     Sums rows;
-    for (const auto& [path, bytes] : files) Read(path, bytes, totals, rows);
-    given_.insert(totals.begin(), totals.end());
+    for (const auto& [path, bytes] : files) Read(path, bytes, totals_, rows);
+    given_.insert(totals_.begin(), totals_.end());
     if (rig_.protection == "threshold") {
       given_.insert(rows.begin(), rows.end());
       return;
@@ -130,7 +129,7 @@ class Upheaval {
     rows_.insert(rows.begin(), rows.end());
     for (const Sum row : rows) named_ |= row;
     EXPECT_FALSE(Leaks(given_, rows_, lowest_k_)) << "in the history up to " << today;
-    EXPECT_FALSE(Leaks(totals, rows, rig_.k)) << "in the release of " << today;
+    EXPECT_FALSE(Leaks(totals_, rows, rig_.k)) << "in the rows of " << today;
 
     // Without the outbox every month is worked out anew, which must change nothing.
     if (Below(3) != 0) return;
@@ -186,7 +185,8 @@ class Upheaval {
   int lowest_k_;
   std::vector<PlannedJob> jobs_;
   std::map<Date, size_t> delivered_;
-  // The totals of every release, and all that `threshold` published.
+  // Of every release; and with them all that `threshold` published.
+  Sums totals_;
   Sums given_;
   Sums rows_;
   Sum named_ = 0;
