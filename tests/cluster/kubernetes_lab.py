@@ -88,7 +88,7 @@ class Namespace:
             status = json.loads(self.kubectl("get", job, "-o", "json"))["status"]
         log = self.kubectl("logs", job, "--all-containers", "--ignore-errors", check=False)
         assert ("succeeded" if succeeds else "failed") in status, (
-            log + self.kubectl("describe", "pods", f"--selector=job-name={job.split('/')[1]}"))
+            log + self.kubectl("events", "--types=Warning"))
         return log
 
     def run(self, cron_job, **expected):

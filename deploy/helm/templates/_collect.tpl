@@ -99,6 +99,7 @@ startupProbe:
 - {name: signing-key, secret: {secretName: {{ quote .Values.keys.signingSecret }}}}
 - {name: aggregate-socket, emptyDir: {}}
 - {name: gate-socket, emptyDir: {}}
+- {name: tmp, emptyDir: {}}
 {{- include "daybook.claimVolumes" . }}
 {{- if eq $ingest.mode "remote" }}
 - {name: ingest-tls, secret: {secretName: {{ quote $ingest.tlsSecret }}}}
@@ -150,6 +151,7 @@ fsGroup would rewrite the permissions in shared folders, so a pod that mounts on
         volumeMounts:
           - {name: config, mountPath: /etc/daybook/config, readOnly: true}
           - {name: gate-socket, mountPath: /run/daybook/gate, readOnly: true}
+          - {name: tmp, mountPath: /tmp}
           {{- if .clone }}
           - {name: checkout, mountPath: /checkout, readOnly: true}
           {{- end }}
