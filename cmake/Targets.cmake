@@ -63,6 +63,8 @@ function(daybook_test name)
   add_executable(${name} EXCLUDE_FROM_ALL)
   daybook_fill_target(${name} GTest::gmock GTest::gtest_main ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  # Optimising GoogleTest's macros takes longer than running the tests.
+  target_compile_options(${name} PRIVATE -O0)
   add_dependencies(unit-tests ${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
