@@ -8,7 +8,8 @@ FUZZ_SECONDS ?= 60
 PYTHON ?= /usr/bin/python3
 PYTEST = DAYBOOK=$(BUILD)/bin/daybook $(PYTHON) -m pytest
 
-.PHONY: all demo install with-tests test test-labs test-sanitizers test-cluster fuzz lint bench deb clean
+.PHONY: all demo install with-tests test test-labs test-sanitizers test-cluster fuzz lint bench \
+  bench-more deb clean
 
 all:
 	@scripts/install-packages build
@@ -49,6 +50,13 @@ bench: all
 	@scripts/install-packages bench
 	PATH="$$PATH:$$(scripts/install-tools)" bench/pipeline --daybook $(BUILD)/bin/daybook \
 	  --work $(BUILD)/bench $(BENCH_FLAGS)
+
+# The benchmarks of the other verbs. Their pages in docs/ have the figures.
+bench-more: all
+	@scripts/install-packages bench test labs
+	bench/workload --daybook $(BUILD)/bin/daybook --work $(BUILD)/bench
+	bench/prediction --daybook $(BUILD)/bin/daybook
+	DAYBOOK=$(BUILD)/bin/daybook bench/job-summaries
 
 test-cluster: deb
 	@scripts/install-packages test labs cluster

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <absl/strings/ascii.h>
+
 #include "common/base/status.h"
 
 namespace daybook {
@@ -60,6 +62,11 @@ absl::StatusOr<Config> LoadConfig(const Path& folder) {
   ASSIGN_OR_RETURN(texts.cluster, ReadConfigFile(folder / "cluster.yaml"));
   ASSIGN_OR_RETURN(texts.groups, ReadConfigFile(folder / "groups.yaml"));
   ASSIGN_OR_RETURN(texts.sources, ReadConfigFile(folder / "sources.yaml"));
+  // A file that was cut short would otherwise turn `differencing` off.
+  if (absl::StripAsciiWhitespace(texts.sources).empty()) {
+    return UsageError((folder / "sources.yaml").string(),
+                      ": empty; restore it, or write {} in it for the defaults");
+  }
   return ParseConfig(texts, folder);
 }
 

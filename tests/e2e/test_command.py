@@ -70,6 +70,11 @@ def test_wrong_configuration_names_file_line_and_key(cluster):
     assert "sources.yaml:4: privacy.k_anonymity" in cluster.run(sacct=DAY, expect=2).stderr
 
 
+def test_emptied_sources_file_does_not_turn_protection_off(cluster):
+    (cluster.config / "sources.yaml").write_text("")
+    assert "sources.yaml: empty" in cluster.run(sacct=DAY, expect=2).stderr
+
+
 def test_state_inside_the_repository_is_refused_even_through_a_link(cluster):
     cluster.repo.mkdir()
     (cluster.root / "link").symlink_to(cluster.repo)
