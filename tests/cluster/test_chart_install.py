@@ -168,7 +168,8 @@ def claim_for_summaries(namespace):
     subprocess.run(["chown", "10003", folder], check=True)
     namespace.kubectl("create", "-f", "-", input=yaml.safe_dump({
         "apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "summaries"},
-        "spec": {"accessModes": ["ReadWriteOncePod"], "resources": {"requests": {"storage": "1Gi"}}}}))
+        "spec": {"accessModes": ["ReadWriteOncePod"],
+                 "resources": {"requests": {"storage": "1Gi"}}}}))
     return folder
 
 

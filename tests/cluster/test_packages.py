@@ -13,16 +13,16 @@ def container(images, tmp_path):
     """Runs a command in a new container of an image, as the image's user."""
     def buildah(*arguments, offline=False):
         return subprocess.run(
-            ["unshare", "--mount", *["--net"] * offline, "buildah", "--root", FOLDER / "build/store",
-             "--runroot", FOLDER / "build/run", "--storage-driver", "overlay", *arguments],
+            ["unshare", "--mount", *["--net"] * offline, "buildah", "--storage-driver", "overlay",
+             "--root", FOLDER / "build/store", "--runroot", FOLDER / "build/run", *arguments],
             capture_output=True, text=True, check=False)
 
     def run(image, *command, volumes=(), offline=True):
         name = buildah("from", "--pull-never", image).stdout.strip()
         try:
             return buildah("run", "--isolation", "chroot", "--network", "host", "--cni-config-dir",
-                           tmp_path, *(f"--volume={each}" for each in volumes), name, "--", *command,
-                           offline=offline)
+                           tmp_path, *(f"--volume={each}" for each in volumes), name, "--",
+                           *command, offline=offline)
         finally:
             buildah("rm", name)
     return run

@@ -76,8 +76,8 @@ def read_period(period, known, everything):
         if row["name"] == "Other":
             other = amounts
             continue
-        named.append(frozenset(atom for atom in everything
-                               if GROUPS.get(atom.account) == row["name"] and atom.cpu & amounts[0]))
+        named.append(frozenset(atom for atom in everything if atom.cpu & amounts[0]
+                               and GROUPS.get(atom.account) == row["name"]))
         check_amounts(amounts, named[-1])
     check_amounts(other, total.difference(*named))
     return total, named

@@ -165,5 +165,6 @@ def test_init_makes_keys_once(cluster):
 def test_installed_programs_run_outside_the_checkout(tmp_path):
     subprocess.run(["cmake", "--install", DAYBOOK.parents[1], "--prefix", tmp_path], check=True,
                    capture_output=True)
-    subprocess.run([tmp_path / "bin/daybook", "demo"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run([tmp_path / "bin/daybook", "demo"], cwd=tmp_path, check=True,
+                   capture_output=True)
     assert (tmp_path / "demo/site/index.html").is_file()

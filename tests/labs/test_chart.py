@@ -44,7 +44,8 @@ def containers(pod):
 
 
 def secrets(pod):
-    return {each["name"]: each["secret"]["secretName"] for each in pod["volumes"] if "secret" in each}
+    return {each["name"]: each["secret"]["secretName"]
+            for each in pod["volumes"] if "secret" in each}
 
 
 @pytest.mark.parametrize("variant", [[], [REMOTE, SHARING, "--set=publish.caConfigMap=ca"]])
@@ -122,7 +123,8 @@ def test_alerts_fire_for_a_failed_and_a_missing_night_only(helm, tmp_path):
                 "values": f"{value}x2000"}
 
     def firing(time, *alerts):
-        return {"expr": "count by (alertname, cronjob) (ALERTS)", "eval_time": time, "exp_samples": [
+        query = "count by (alertname, cronjob) (ALERTS)"
+        return {"expr": query, "eval_time": time, "exp_samples": [
             {"labels": f'{{alertname="DaybookNight{name}",cronjob="daybook-{job}"}}', "value": 1}
             for name, job in alerts]}
 

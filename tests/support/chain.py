@@ -13,8 +13,10 @@ class Chain:
         self.keys, self.outbox = cluster.root / "keys", cluster.state / "outbox"
         daybook("init", cluster.config, "--keys", self.keys)
         cluster.write_dump("")
-        self.start("ingest", "--secret", self.keys / "user-hash.secret", "--from-dump", cluster.dump)
-        self.start("aggregate", "--state", cluster.state / "aggregate", "--ingest", sockets / "ingest")
+        self.start("ingest", "--secret", self.keys / "user-hash.secret",
+                   "--from-dump", cluster.dump)
+        self.start("aggregate", "--state", cluster.state / "aggregate",
+                   "--ingest", sockets / "ingest")
         for name in self.running:
             while subprocess.run([*self.command(name), "--probe"], capture_output=True).returncode:
                 assert self.running[name].poll() is None
@@ -36,8 +38,8 @@ class Chain:
         config = [file.read_text() for file in sorted(self.cluster.config.iterdir())]
         if config != self.gate_config or "privacy-gate" not in self.running:
             self.stop("privacy-gate")
-            self.start("privacy-gate", "--state", self.cluster.state / "gate", "--outbox", self.outbox,
-                       "--signing-key", self.keys / "signing-key.pem",
+            self.start("privacy-gate", "--state", self.cluster.state / "gate",
+                       "--outbox", self.outbox, "--signing-key", self.keys / "signing-key.pem",
                        "--aggregate", self.sockets / "aggregate")
             self.gate_config = config
         daybook("collect", "--config", self.cluster.config, "--gate", self.sockets / "privacy-gate",
