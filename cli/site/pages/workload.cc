@@ -170,14 +170,18 @@ Document WorkloadPage(const Published& data, const Period& period) {
   }
 
   const Binning nodes{"by_nodes", "node", {1, 2, 5, 9, 17, 65, 257}};
-  const Binning binning = data.HasGpus() ? Binning{"by_gpus", "GPU", {0, 1, 2, 5, 9, 17}} : nodes;
+  const bool gpu_jobs = std::any_of(known.begin(), known.end(), [](const Json& month) {
+    const std::vector<Json> bins = month.Items("by_gpus");
+    return !bins.empty() && BinEdge(bins.back()) > 0;
+  });
+  const Binning binning = gpu_jobs ? Binning{"by_gpus", "GPU", {0, 1, 2, 5, 9, 17}} : nodes;
   const Json latest = known.back();
   Section& section = document.AddSection(
       period.is_year ? "The latest month with figures: " + InWords(latest.Text("month")) : "");
   const Tiles tiles = CommonestSizeTiles(latest, binning);
   if (!tiles.items.empty()) section.Add(tiles);
   AddMonthOfBins(data, latest, binning, section);
-  if (data.HasGpus()) section.Add(BinTable(data, latest, nodes));
+  if (gpu_jobs) section.Add(BinTable(data, latest, nodes));
   if (known.size() > 1)
     AddMonthsOfBins(data, months, binning, document.AddSection("Month by month"));
   return document;
