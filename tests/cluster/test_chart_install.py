@@ -37,7 +37,7 @@ def history(slurm):
 def remote(tmp_path, https_git):
     """An empty repository, which the HTTPS server lets anyone read."""
     git(tmp_path, "init", "--bare", "--initial-branch=main", "data.git")
-    https_git.read_only_token = ""
+    https_git.public = True
     certificate = make_certificate(tmp_path / "git", "host.lab", tmp_path / "authority")
     https_git.socket.context.load_cert_chain(certificate, tmp_path / "git.key")
     return tmp_path / "data.git"
@@ -132,7 +132,7 @@ def test_slurm_client_in_the_pod_and_ssh_remote(namespace, bridges, values, hist
     namespace.run("audit")
 
     namespace.helm("upgrade", {**values, "audit": {**values["audit"], "maxAge": "1s"}})
-    assert "max-age" in namespace.run("audit", succeeds=False)
+    assert "is stale" in namespace.run("audit", succeeds=False)
     namespace.helm("upgrade", values)
     altered = checkout(remote)
     (altered / "data/index.json").write_text((altered / "data/index.json").read_text() + "\n")

@@ -66,9 +66,11 @@ class Handler(BaseHTTPRequestHandler):
         server.tokens_seen.append(self.token())
         if server.redirect:
             return self.answer(302, [("Location", server.redirect + self.path)])
-        if self.token() not in (server.token, server.read_only_token):
+        pushing = "git-receive-pack" in self.path
+        anonymous_read = server.public and not pushing
+        if not anonymous_read and self.token() not in (server.token, server.read_only_token):
             return self.answer(401, [("WWW-Authenticate", 'Basic realm="git"')])
-        if "git-receive-pack" in self.path and self.token() != server.token:
+        if pushing and self.token() != server.token:
             return self.answer(403)
         fault = server.push_fault if self.path.endswith("/git-receive-pack") else None
         if fault is None:
@@ -92,6 +94,7 @@ class HttpsGit(ThreadingHTTPServer):
     """
 
     token, read_only_token = "lab-token-may-write", "lab-token-may-read"
+    public = False
 
     def __init__(self, root):
         super().__init__(("127.0.0.1", 0), Handler)
