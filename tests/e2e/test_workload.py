@@ -70,7 +70,7 @@ def test_every_format_feeds_the_nightly_run(name, tmp_path):
     repository = tmp_path / "published"
     daybook("run", "--config", ROOT / "tests/cases/config", "--state", tmp_path / "private",
             "--repo", repository, "--from-dump", SAMPLES / name, "--now", "2025-07-01T02:00:00")
-    month = json.loads((repository / "data/rollups/2025-06.json").read_text())
+    (month,) = json.loads((repository / "data/rollups/monthly.json").read_text())["periods"]
     assert month["cpu_hours_allocated"] == 4 * 0.5 + 16 + 32 * 26
 
 

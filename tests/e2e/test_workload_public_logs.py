@@ -1,6 +1,7 @@
 """Studies of real logs, against the figures that their sources publish."""
 import csv
 import gzip
+import json
 import statistics
 
 import pytest
@@ -60,3 +61,15 @@ def test_log_without_users_or_dates_publishes_nothing(name, lack, shared_data, t
     refused = daybook("run", "--config", ROOT / "tests/cases/config", "--state", tmp_path / "state",
                       "--repo", tmp_path / "repo", "--from-dump", shared_data / name, expect=1)
     assert lack in refused.stderr and not (tmp_path / "repo/data").exists()
+
+
+def test_published_workload_adds_up_to_the_offline_study(shared_data, tmp_path):
+    log = shared_data / "xdmod_pozidriv.sacct.gz"
+    daybook("run", "--config", ROOT / "tests/cases/config", "--state", tmp_path / "state",
+            "--repo", tmp_path / "repo", "--from-dump", log, "--now", "2017-06-01T02:00:00")
+    months = json.loads((tmp_path / "repo/data/workload.json").read_text())["months"]
+    for size in study(log, "--bins", "1,2")["bins"]:
+        published = [each for month in months for each in month["by_nodes"]
+                     if each["from"] == size["from"]]
+        for key in ("jobs", "used_hours", "requested_hours"):
+            assert sum(each[key] for each in published) == pytest.approx(size[key], abs=0.02)
