@@ -32,7 +32,7 @@ class Checker {
     count(clusters_, job.Has(LoggedJob::kHasClusterCount), job.Has(LoggedJob::kSeveralClusters));
   }
 
-  std::vector<LogCheck> Finish(bool has_own_durations) && {
+  std::vector<LogCheck> Finish(bool has_own_durations) {
     const auto forget = [](LogCheck& check) { check = {check.key, check.meaning}; };
     if (!has_own_durations) forget(duration_);
     // Where no job has memory, the log lacks the field.
@@ -122,7 +122,7 @@ Survey SurveyLog(const JobTable& table, const StudyOptions& options) {
     all.Include(job.submit + job.end);
     turnarounds.Add(job.end);
   });
-  survey.checks = std::move(checker).Finish(options.has_own_durations);
+  survey.checks = checker.Finish(options.has_own_durations);
   if (all.empty()) return survey;
   survey.first = all.first;
   survey.last = all.last;
