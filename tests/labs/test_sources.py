@@ -205,6 +205,12 @@ def test_directory_is_paged_over_tls_and_no_entry_leaves(cluster, slapd, start_t
                    for file in cluster.state.rglob("*") if file.is_file())
 
 
+def test_directory_is_verified_though_ldap_conf_says_never(cluster, slapd):  # noqa: F811
+    cluster.configure(sources={"directory": slapd.settings(ca_file=None)})
+    cluster.run(sacct=SACCT, now=NOW, env={"LDAPTLS_REQCERT": "never"})
+    assert states(cluster)["directory"] == "unavailable"
+
+
 def test_directory_cut_short_by_the_size_limit_is_an_error(cluster, slapd):  # noqa: F811
     result = night(cluster, directory=slapd.settings(bind_dn=None, bind_password_file=None))
     assert "Size limit exceeded" in result.stderr

@@ -145,7 +145,9 @@ class LdapSession::Connection {
   absl::Status RequireCertificate(const std::string& ca_file) {
     const int demand = LDAP_OPT_X_TLS_DEMAND;
     Set(LDAP_OPT_X_TLS_REQUIRE_CERT, &demand);
-    // Without a context of its own, the session trusts the authorities of ldap.conf.
+    // Without a context of its own, the session uses the global one. That has the authorities of
+    // ldap.conf, which may also have turned the check off.
+    ldap_.ldap_set_option(nullptr, LDAP_OPT_X_TLS_REQUIRE_CERT, &demand);
     if (ca_file.empty()) return absl::OkStatus();
     Set(LDAP_OPT_X_TLS_CACERTFILE, ca_file.c_str());
     const int as_client = 0;
