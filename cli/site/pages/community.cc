@@ -52,10 +52,11 @@ void AddGrowth(const Published& data, const Period& period, Section& section) {
        .half = true}));
 
   // The file leaves out a month in which nobody was new, but also one whose people are not known.
-  const auto newcomers = [&growth](const Json& month) -> Value {
+  const bool unbroken = data.File("records").Number("researchers_all_time").has_value();
+  const auto newcomers = [&growth, unbroken](const Json& month) -> Value {
     if (!growth.Flag("available")) return std::nullopt;
     const Value count = growth.At("new_users_by_month").Member(month.Text("period")).Number();
-    return count || !month.Number("unique_users") ? count : 0;
+    return count || !unbroken || !month.Number("unique_users") ? count : 0;
   };
   const bool from_start = months.ids().front() == data.months().front().id;
   section.Add(months.Plot(

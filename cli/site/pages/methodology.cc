@@ -97,8 +97,8 @@ page::Bullets PrivacyRules(const gate::Policy& policy) {
                          "updates, gives an exact figure for fewer than ",
                          k, " people. A named group’s figure therefore means “at least”."),
             absl::StrCat("A day with fewer than ", k,
-                         " people shows only its totals. A partition, a QOS or a month’s newcomers "
-                         "also need ",
+                         " people shows only its totals. A partition, a QOS or the retention of a "
+                         "month’s newcomers also needs ",
                          k, " people."),
         });
   }

@@ -29,15 +29,15 @@ std::string ReportSummary(const Published& data, const Period& period) {
   const Json waits = WaitsOf(totals);
   return Sentences({
       hours ? absl::StrCat("The cluster allocated ", Amount(hours, measure.name),
-                           people ? " to " : "", People(people),
                            utilization ? absl::StrCat(", which is ", Percent(utilization),
                                                       " of its available GPU time")
                                        : "",
                            ".")
             : "",
       absl::StrCat(
-          "It handled ", Count(totals.Number("jobs.total"), "job"),
-          success ? absl::StrCat("; of those that ended, ", Percent(success), " completed") : "",
+          "It handled ", Count(totals.Number("jobs.total"), "job"), people ? " and served " : "",
+          People(people),
+          success ? absl::StrCat("; of the jobs that ended, ", Percent(success), " completed") : "",
           "."),
       waits.Number("p50")
           ? absl::StrCat("The median wait was ", waits.Flag("approximate") ? "approximately " : "",
@@ -51,17 +51,20 @@ page::Bullets ReportNotes(const Published& data, const Period& period) {
   const Json pricing = data.File("pricing");
   const Json sensors = period.totals.At("gpu_telemetry");
   const Value difference = period.totals.Number("reconciliation.difference");
+  // Without sreport, downtime is not known.
+  const bool checked = SreportNote(period).empty();
+  const absl::string_view when = checked ? "They" : "On the days that have one, they";
   std::vector<std::string> notes = {
       Sentences({"Hours are those that Slurm allocated to jobs, busy or not.",
-                 difference == 0 ? "They agree with Slurm’s own report."
-                 : difference    ? absl::StrCat("They differ from Slurm’s own report by ",
+                 difference == 0 ? absl::StrCat(when, " agree with Slurm’s own report.")
+                 : difference    ? absl::StrCat(when, " differ from Slurm’s own report by ",
                                                 Amount(std::abs(*difference), "GPU-hours"), ".")
                                  : ""}),
   };
   if (data.HasGpus()) {
     notes.push_back(Sentences(
         {"Utilization leaves out downtime.",
-         period.totals.Number("utilization.installed")
+         checked && period.totals.Number("utilization.installed")
              ? absl::StrCat("With it, utilization was ",
                             Percent(period.totals.Number("utilization.installed")),
                             "; availability was ",
@@ -77,8 +80,8 @@ page::Bullets ReportNotes(const Published& data, const Period& period) {
     const Value carbon = sensors.Number("carbon_kg");
     notes.push_back(absl::StrCat("The GPUs used ", Amount(sensors.Number("energy_kwh"), "kWh"),
                                  carbon ? absl::StrCat(" (", Amount(carbon, "kg"), " CO₂e)") : "",
-                                 " in the ", Percent(sensors.Number("coverage")),
-                                 " of their time that was measured."));
+                                 ", with readings for at least ",
+                                 Percent(sensors.Number("coverage")), " of their time."));
   }
   return {notes};
 }

@@ -107,8 +107,7 @@ void AddEnergy(const Published& data, const Period& period, Section& section) {
       {"Energy used by GPUs", Amount(sensors.Number("energy_kwh"), "kWh"),
        "measured by the GPUs themselves"},
       {"Carbon", carbon ? Amount(carbon, "kg") : "Withheld", "CO₂e, from that energy"},
-      {"Coverage", Percent(sensors.Number("coverage")),
-       "of those GPUs’ time has readings; gaps add nothing"},
+      {"Coverage", Percent(sensors.Number("coverage")), "or more of those GPUs’ time has readings"},
   }});
   const Timeline steps = Timeline::Steps(data, period);
   section.Add(
