@@ -129,7 +129,9 @@ class SourceChecker {
           Probe(prometheus, query, absl::StrCat("sources.prometheus.queries.", key)).status();
       if (!status.ok()) {
         AddError("storage I/O", status);
-      } else if (IsSelector(query) && absl::EndsWith(query.substr(0, query.find('{')), "_total")) {
+      } else if (!absl::StrContains(query, '[') && !absl::StrContains(query, "rate") &&
+                 (absl::StrContains(query, "_total") || absl::StrContains(query, "_nread") ||
+                  absl::StrContains(query, "_nwritten"))) {
         Add(v1::Finding::LEVEL_WARNING, "storage I/O", absl::StrCat(key, " looks like a counter"),
             "it must give bytes a second: put it in rate(...[5m])");
       } else {
