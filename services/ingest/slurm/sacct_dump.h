@@ -11,8 +11,8 @@
 #include "common/base/reporter.h"
 #include "services/ingest/slurm/sacct_row.h"
 #include "services/ingest/text/bad_rows.h"
-#include "services/ingest/text/table.h"
 #include "services/ingest/text/line_reader.h"
+#include "services/ingest/text/table.h"
 
 namespace daybook::ingest {
 

@@ -53,8 +53,9 @@ constexpr Spelling kSpellings[] = {
     {"Flags", Column::kFlags},
 };
 
-constexpr absl::string_view kFreeText[] = {"jobname", "comment",     "admincomment", "systemcomment",
-                                           "workdir", "constraints", "submitline",   "extra"};
+constexpr absl::string_view kFreeText[] = {"jobname",       "comment", "admincomment",
+                                           "systemcomment", "workdir", "constraints",
+                                           "submitline",    "extra"};
 
 // Without a width, as in "Start%30".
 std::string SacctKey(absl::string_view name) { return ColumnKey(name.substr(0, name.find('%'))); }
@@ -134,8 +135,8 @@ absl::Status SacctLayout::CheckNeeded(bool for_accounting) const {
   need(Column::kEnd, for_accounting || !has(Column::kElapsed));
   need(Column::kTres, for_accounting && !has(Column::kGres));
   if (missing.empty()) return absl::OkStatus();
-  return Failure(missing.size() == 1 ? "a needed column is" : "needed columns are", " missing: ",
-                 absl::StrJoin(missing, ", "), ". ", DumpAdvice());
+  return Failure(missing.size() == 1 ? "a needed column is" : "needed columns are",
+                 " missing: ", absl::StrJoin(missing, ", "), ". ", DumpAdvice());
 }
 
 SacctLayout SacctLayout::WithSurplus(size_t fields) const {

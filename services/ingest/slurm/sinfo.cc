@@ -30,7 +30,8 @@ std::optional<SinfoLayout> LayoutOfHeader(const std::vector<std::string>& header
     };
     return std::find_if(header.begin(), header.end(), matches) - header.begin();
   };
-  const SinfoLayout layout{find("nodelist", "hostnames"), find("gres"), find("state"), find("cpus")};
+  const SinfoLayout layout{find("nodelist", "hostnames"), find("gres"), find("state"),
+                           find("cpus")};
   if (std::max({layout.names, layout.gres, layout.state, layout.cpus}) == header.size()) {
     return std::nullopt;
   }
@@ -60,7 +61,8 @@ absl::Status AddNodes(const Fields& fields, const SinfoLayout& layout, Nodes& no
 }  // namespace
 
 absl::StatusOr<Nodes> ReadSinfo(LineReader& lines) {
-  const std::string advice = absl::StrCat("; expected the output of sinfo --all --noheader --Node --format='", kSinfoFormat, "'");
+  const std::string advice = absl::StrCat(
+      "; expected the output of sinfo --all --noheader --Node --format='", kSinfoFormat, "'");
   const std::optional<FirstRecord> first =
       FindRecord(lines, [](const Fields& fields) { return fields.size() >= 4; });
   if (!first || first->fields.size() < 4) return Failure(lines.name(), ": no nodes", advice);
