@@ -119,7 +119,9 @@ class Joiner {
       return stored;
     }
     // The answer may correct a row, but an old dump cannot bring an ended one back to life.
-    Row merged = stored.ended() && !fresh.ended() ? stored : fresh;
+    const Instant gone = table_.ShapeOf(stored).gone_at;
+    const bool over = stored.ended() || (gone != 0 && scope_.whole.end <= gone);
+    Row merged = over && !fresh.ended() ? stored : fresh;
     merged.member = fresh.member;
     merged.fresh = true;
     merged.stored = true;
@@ -175,7 +177,7 @@ class Joiner {
   }
 
   // `rows` share an id, and are in the order of their submit times.
-  void Chain(absl::Span<Row> rows) const {
+  void Chain(absl::Span<Row> rows) {
     const auto live = std::stable_partition(rows.begin(), rows.end(),
                                             [](const Row& row) { return !row.dropped; });
     for (Row* row = rows.begin(); row != live && row + 1 != live; ++row) {
@@ -186,6 +188,11 @@ class Joiner {
       if (next == limit) continue;
       std::rotate(row + 1, next, next + 1);
       row[1].joined = true;
+      // A run cannot have outlasted its own requeue.
+      if (Shape shape = table_.ShapeOf(*row); row->ran() && !row->ended() && shape.gone_at == 0) {
+        shape.gone_at = row[1].submitted();
+        row->shape = table_.shapes.Add(shape);
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "common/base/status.h"
 #include "services/aggregate/days/readings.h"
+#include "services/aggregate/update/dump_edges.h"
 #include "services/aggregate/update/warnings.h"
 
 namespace daybook::aggregate {
@@ -72,7 +73,8 @@ absl::StatusOr<v1::Snapshot> Collection::Run(v1::Mode mode) {
 absl::Status Collection::CollectDump() {
   Answer answer;
   RETURN_IF_ERROR(Ask(std::nullopt, /*want_inventory=*/true, answer));
-  ASSIGN_OR_RETURN(const Coverage coverage, DumpCoverage(options_, settings_, answer.extent));
+  ASSIGN_OR_RETURN(Coverage coverage, DumpCoverage(options_, settings_, answer.extent));
+  RETURN_IF_ERROR(SpareCutDays(answer, options_, settings_, store_, coverage));
   window_ = coverage.window;
   RETURN_IF_ERROR(RefuseEmptyWindow(answer, window_));
   const bool has_gpu_runs = HasGpuRuns(answer.table);

@@ -9,6 +9,7 @@
 #include "services/aggregate/days/readings.h"
 #include "services/aggregate/days/sweep.h"
 #include "services/aggregate/rows/join.h"
+#include "services/aggregate/update/dump_edges.h"
 #include "services/aggregate/update/retention.h"
 
 namespace daybook::aggregate {
@@ -135,6 +136,10 @@ class Folding {
     const DayEntry marks{.whole = coverage_.whole.Holds(date) || (entry != nullptr && entry->whole),
                          .sealed = retention_.Sealed(date)};
     ASSIGN_OR_RETURN(v1::Day before, store_.ReadDay(date));
+    // A sealed day has no stored rows to be missed.
+    if (entry != nullptr && entry->sealed) {
+      oddities_.vanished_runs += std::max<int64_t>(before.jobs() - day.jobs(), 0);
+    }
 
     // An idle day of a log without such counts has none either.
     const bool lacks_cpus = asked ? answer_.lacks_cpus : !before.has_cpu_seconds();
@@ -187,6 +192,8 @@ absl::Status Fold(Answer& answer, const Coverage& coverage, const Settings& sett
                                  TimeAround(answer.extent, scope.window, settings.charging.now),
                                  answer.table));
   const JoinResult joined = JoinRows(answer.table, scope);
+  if (coverage.whole.until < coverage.window.until)
+    EndStaleRuns(coverage, settings, store.days(), answer);
   oddities.runaways.insert(joined.runaways.begin(), joined.runaways.end());
   return Folding(answer, coverage, settings, store, oddities).Run(joined, readings, reporter);
 }

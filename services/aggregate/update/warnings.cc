@@ -89,9 +89,11 @@ void WarnOfOddities(const Oddities& oddities, const Settings& settings, Reporter
                                " that it had before; the window's days no longer include them"));
   }
   if (!oddities.days_left.empty()) {
-    reporter.Note(absl::StrCat("left as before: ", DaysText(oddities.days_left),
-                               ", of which the dump may hold only the longer jobs; give --since "
-                               "and --until if it holds them all"));
+    reporter.Note(
+        absl::StrCat("left as before: ", DaysText(oddities.days_left),
+                     ", of which the dump may hold only the longer jobs; give --since "
+                     "and --until if it holds them all. Logs that list jobs by their end must be "
+                     "joined, and loaded in one run"));
   }
 }
 

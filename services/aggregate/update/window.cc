@@ -16,8 +16,13 @@ DayRange BeforeToday(DayRange days, int32_t today) {
 int32_t FirstMissedDay(const Store& store) {
   if (store.days().empty()) return kNever;
   int32_t date = store.facts().nightly_until;
-  if (date == 0) date = store.days().rbegin()->first;
-  while (store.days().contains(date)) ++date;
+  if (date == 0) {
+    // A dump's last days may hold only its longer jobs.
+    auto last = store.days().rbegin();
+    while (!last->second.whole && std::next(last) != store.days().rend()) ++last;
+    date = last->first;
+  }
+  while (store.days().contains(date) && store.days().at(date).whole) ++date;
   return date;
 }
 

@@ -126,8 +126,9 @@ inline absl::Status SacctReader::TakeRecord(Table& table, BadRows& bad_rows) {
   const bool fits = table.fits();
   if (++rows_ == 1 && fits) usual_fields_ = fields.size();
   // A whole row's worth of surplus is two rows run together.
+  // Surplus commas could as well be those of a TRES list.
   const bool surplus = fields.size() > usual_fields_ && fields.size() < 2 * usual_fields_ - 1 &&
-                       layout_.can_absorb_surplus();
+                       layout_.can_absorb_surplus() && fields.separator() != ',';
   Outcome outcome = Outcome::kBad;
   if (surplus) {
     outcome = parser_.Parse(fields, layout_.WithSurplus(fields.size() - usual_fields_), job_);
