@@ -101,9 +101,21 @@ class AdoptVerb : public Verb {
       reporter.Warn(absl::StrCat("the history's days are not those of ", config.calendar.name(),
                                  ": hours at the seam will be missed or counted twice"));
     }
+    // cluster-impact names no zone, but stamps its files with the local offset.
+    if (history.timezone.empty() && history.rest.files_size() > 0) {
+      const std::string& stamp = history.rest.files(0).generated();
+      const std::optional<Instant> time = config.calendar.Parse(stamp);
+      if (time && config.calendar.Format(*time) != stamp) {
+        reporter.Warn(absl::StrCat("the history was not written in ", config.calendar.name(),
+                                   ": set timezone in sources.yaml before the first run, or hours "
+                                   "at the seam will be missed or counted twice"));
+      }
+    }
     if (history.unknown_files > 0) {
-      reporter.Warn(absl::StrCat("data/ has ", history.unknown_files,
-                                 " file(s) that no release holds; the next commit removes them"));
+      reporter.Warn(
+          absl::StrCat("data/ has ", history.unknown_files,
+                       " file(s) that no release holds. The next commit removes those that are "
+                       "committed; delete any others, and adopt again"));
     }
   }
 

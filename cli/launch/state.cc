@@ -45,7 +45,7 @@ absl::Status PrepareState(const StateLayout& state) {
   if (!Exists(state.user_secret()) && HoldsDatabase(state.aggregate())) {
     return LostKey(state.user_secret());
   }
-  if (!Exists(state.signing_key()) && HoldsDatabase(state.gate())) {
+  if (!Exists(state.signing_key()) && (HoldsDatabase(state.gate()) || Exists(state.gate_key()))) {
     return LostKey(state.signing_key());
   }
   return MakeMissingKeys({state.user_secret(), state.signing_key(), state.gate_key()});

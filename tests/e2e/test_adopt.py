@@ -248,3 +248,9 @@ def test_running_gate_is_confined_and_adopts_over_its_socket(legacy, tmp_path_fa
         assert "NoNewPrivs:\t1" in Path(f"/proc/{pid}/status").read_text()
     legacy.run(verb="publish", now=None)
     assert legacy.periods()["2025-06"]["gpu_hours"]["allocated"] == 216
+
+
+def test_history_from_another_zone_gets_a_warning(legacy):
+    legacy.configure(timezone="America/Chicago")
+    result = daybook("adopt", legacy.repo, "--config", legacy.config, "--state", legacy.state)
+    assert "set timezone" in result.stderr

@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -118,7 +119,7 @@ def test_dry_run_changes_nothing_with_or_without_state(cluster):
 
 def test_lost_key_is_not_quietly_replaced(cluster):
     cluster.run(sacct=DAY)
-    (cluster.state / "gate/signing-key.pem").unlink()
+    shutil.rmtree(cluster.state / "gate")
     assert "restore it from a backup" in cluster.run(expect=1).stderr
 
 

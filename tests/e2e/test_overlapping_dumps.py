@@ -1,4 +1,5 @@
 """Dumps that were made at any hour, or long ago, loaded into state that has their days."""
+import shutil
 from datetime import datetime, timedelta
 
 import pytest
@@ -61,6 +62,16 @@ def test_old_day_that_loses_its_jobs_gets_a_warning(cluster):
     cluster.run(sacct=routine(june(1, 0), june(16, 0)) + long_job)
     gap = routine(june(1, 0), june(4, 0)) + long_job + routine(june(13, 0), june(16, 0))
     assert "the log lacks 27 runs" in cluster.run(sacct=gap).stderr
+
+
+def test_lost_state_does_not_replace_published_days_with_their_long_jobs(cluster):
+    long_job = row(9, june(1, 10), june(15, 10))
+    cluster.run(sacct=routine(june(1, 0), june(16, 0)) + long_job)
+    before = hours(cluster)
+    shutil.rmtree(cluster.state / "aggregate")
+    assert "kept the published" in cluster.run(
+        sacct=routine(june(13, 0), june(16, 0)) + long_job).stderr
+    assert hours(cluster) == before
 
 
 def test_stale_running_row_ends_at_its_requeue(cluster):

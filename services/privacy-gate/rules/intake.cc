@@ -79,7 +79,9 @@ absl::Status Intake::Take(v1::Day& day) {
     RETURN_IF_ERROR(ledger_.WritePending(date, Span::kDay));
     return Write(day);
   }
-  if (UsageOf(day).empty() && !UsageOf(*stored).empty()) {
+  Usage growth = UsageOf(day);
+  growth -= UsageOf(*stored);
+  if (growth.negative()) {
     doubtful_.push_back(day);
     return absl::OkStatus();
   }
@@ -92,7 +94,7 @@ absl::Status Intake::Finish(int64_t state_since, Reporter& reporter) {
     const Date date = DateOfNumber(day.date());
     ASSIGN_OR_RETURN(const int64_t collection, ledger_.CollectionOf(date));
     ASSIGN_OR_RETURN(const std::optional<v1::Day> stored, ledger_.ReadDay(date));
-    // Aggregate refuses an empty answer for a busy day only if it remembers that day.
+    // A lower figure is a correction only if it comes from the state that sent the stored one.
     if (stored && collection >= state_since) {
       RETURN_IF_ERROR(Replace(*stored, day));
     } else {
@@ -101,7 +103,7 @@ absl::Status Intake::Finish(int64_t state_since, Reporter& reporter) {
   }
   if (kept > 0) {
     reporter.Warn(absl::StrCat("kept the published figures of ", Counted(kept, "day"),
-                               " that had jobs, and for which aggregate's new state has none"));
+                               " for which aggregate's new state has less"));
   }
   if (passed_over_ > 0) {
     reporter.Note(absl::StrCat("left ", Counted(passed_over_, "adopted day"), " as published"));

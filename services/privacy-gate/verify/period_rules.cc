@@ -70,7 +70,7 @@ class PeriodRules {
       if (!names.insert(name).second) fail("repeats an earlier row's group");
       if (name != context_.policy.fallback.name) {
         const std::optional<double> users = NumberOrNullAt(row, "users");
-        if (!users && !adopted_) fail("is a named group without a count of users");
+        if (!users && (is_day_ || !adopted_)) fail("is a named group without a count of users");
         if (users && *users < static_cast<double>(context_.policy.k)) {
           fail(absl::StrCat("is a named group of fewer than k = ", context_.policy.k, " users"));
         }
