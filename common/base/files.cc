@@ -80,7 +80,7 @@ absl::Status ReplaceFile(const Path& path, absl::string_view bytes, mode_t mode)
   // One name, so that what a crash leaves is cleared by the next attempt.
   const Path draft = folder / absl::StrCat(".", path.filename().string(), ".new");
   unlink(draft.c_str());
-  const absl::Status status = [&]() -> absl::Status {
+  absl::Status status = [&]() -> absl::Status {
     const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     if (!file.valid()) return SystemError(path.string(), "write it", errno);
     RETURN_IF_ERROR(WriteAll(file.get(), bytes, path));

@@ -1,5 +1,7 @@
 #include "common/rpc/client.h"
 
+#include <malloc.h>
+
 #include <cstdlib>
 #include <mutex>
 
@@ -28,6 +30,8 @@ constexpr absl::string_view kServing = "\x08\x01";
 void PrepareGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
+    // One thread does the work, and an arena for each of gRPC's others would only hold memory.
+    mallopt(M_ARENA_MAX, 1);
     // Debian builds Abseil with deadlock detection on, which records a stack for each lock.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     if (std::getenv("GRPC_VERBOSITY") == nullptr) gpr_set_log_function([](gpr_log_func_args*) {});
