@@ -76,7 +76,9 @@ void WriteQualities(JsonWriter& json, const v1::RunSummary& run) {
 void ParseFigures(simdjson::dom::element entry, v1::RunSummary& run) {
   std::vector<absl::string_view> estimates;
   if (const auto names = As<simdjson::dom::array>(entry["estimates"])) {
-    for (simdjson::dom::element name : *names) estimates.push_back(TextOf(Found(std::move(name))));
+    for (const simdjson::dom::element name : *names) {
+      estimates.push_back(TextOf(Found(simdjson::dom::element(name))));
+    }
   }
   for (const FigureInfo& info : kFigures) {
     const std::string_view key(info.key.data(), info.key.size());

@@ -183,7 +183,7 @@ TEST_F(VerifyTest, FilesAgreeWithEachOther) {
 TEST_F(VerifyTest, AdoptedDayIsHeldToTheVocabularyAndKAlone) {
   policy_.adopted = {{Date(2025, 6, 29), Date(2025, 6, 29)}};
   EXPECT_EQ(With(kJune, "/days/0/gpu_hours/allocated", -5), "");
-  EXPECT_EQ(With(kJune, "/days/0/groups/0/users", nullptr), "");
+  EXPECT_THAT(With(kJune, "/days/0/groups/0/users", nullptr), HasSubstr("without a count"));
   EXPECT_EQ(With(kMonths, "/periods/0/jobs/total", 999).find("monthly"), std::string::npos);
   EXPECT_THAT(With(kJune, "/days/0/groups/0/users", 2), HasSubstr("fewer than k"));
   EXPECT_THAT(With(kJune, "/days/0/gpu_hours_by_qos/alice", 0), HasSubstr("vocabulary"));

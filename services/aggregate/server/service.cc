@@ -25,8 +25,9 @@ grpc::Status AggregateService::Update(grpc::ServerContext* context,
 grpc::Status AggregateService::Restart(grpc::ServerContext*, const v1::RestartRequest* request,
                                        v1::RestartResponse* response) {
   absl::StatusOr<v1::RestartResponse> result = aggregate::Restart(state_, *request);
-  if (result.ok()) *response = *std::move(result);
-  return ToRpc(result.status());
+  if (!result.ok()) return ToRpc(result.status());
+  *response = *std::move(result);
+  return grpc::Status::OK;
 }
 
 grpc::Status AggregateService::CheckState(grpc::ServerContext* context,

@@ -62,8 +62,9 @@ grpc::Status GateServer::Adopt(grpc::ServerContext* context,
   AggregateLink aggregate(gate_, DialSocket(aggregate_socket_), *context);
   const auto next = [&](v1::AdoptRequest& request) { return reader->Read(&request); };
   absl::StatusOr<v1::AdoptionReport> report = gate::Adopt(gate_, next, aggregate);
-  if (report.ok()) *response->mutable_report() = *std::move(report);
-  return ToRpc(report.status());
+  if (!report.ok()) return ToRpc(report.status());
+  *response->mutable_report() = *std::move(report);
+  return grpc::Status::OK;
 }
 
 }  // namespace daybook::gate
