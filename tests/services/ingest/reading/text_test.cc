@@ -64,9 +64,7 @@ Texts FieldsOf(absl::string_view line, char separator = '|') {
 
 TEST(LineReader, EveryLineEndingGivesTheSameLines) {
   for (const char* text : {"a\n\nb\n", "a\r\n\r\nb\r\n", "a\r\rb\r", "a\n\nb", "a\r\r\n\nb\n",
-                           "\xEF\xBB\xBF"
-                           "a\n\n\xEF\xBB\xBF"
-                           "b\n"}) {
+                           "\uFEFFa\n\n\uFEFFb\n"}) {
     EXPECT_THAT(LinesOf(text), ElementsAre("a", "", "b")) << text;
   }
 }
