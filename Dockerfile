@@ -8,7 +8,8 @@ COPY scripts/install-packages /usr/local/bin/
 RUN install-packages build
 WORKDIR /source
 COPY . .
-RUN --mount=type=cache,target=/root/.cache --mount=type=secret,id=ca-bundle \
+# No cache mount: buildah 1.28 empties the stage when it takes one down.
+RUN --mount=type=secret,id=ca-bundle \
     if [ -s /run/secrets/ca-bundle ]; then export NODE_EXTRA_CA_CERTS=/run/secrets/ca-bundle; fi \
  && make \
  && cmake --install build --strip --prefix /full \

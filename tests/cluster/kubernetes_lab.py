@@ -25,9 +25,11 @@ def lab(verb, *arguments, check=True, **options):
 
 def build_images():
     lab("base")
-    trust = ["--secret", f"id=ca-bundle,src={ssl.get_default_verify_paths().cafile}"]
-    lab("build", "daybook-privacy-gate:lab", *trust, "--target", "privacy-gate", ROOT)
-    lab("build", "daybook:lab", *trust, ROOT)
+    (FOLDER / "ccache").mkdir(exist_ok=True)
+    options = ["--secret", f"id=ca-bundle,src={ssl.get_default_verify_paths().cafile}",
+               "--volume", f"{FOLDER}/ccache:/root/.cache/ccache"]
+    lab("build", "daybook-privacy-gate:lab", *options, "--target", "privacy-gate", ROOT)
+    lab("build", "daybook:lab", *options, ROOT)
 
 
 def start():
