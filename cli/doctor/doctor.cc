@@ -36,6 +36,7 @@ class Doctor : public Verb {
         .Value("PATH");
     publish_.AddTo(flags);
     flags.Add("--config-only", config_only_, "Check the configuration, and try nothing");
+    flags.Add("--strict", strict_, "An unknown key is a fault, not a warning");
     flags.Add("--now", now_, "The snapshot time, local or with an offset").Value("TIME");
     flags.Add("--json", json_, "Print the result as JSON");
   }
@@ -50,7 +51,7 @@ class Doctor : public Verb {
       return UsageError(config.status().message());
     }
     ASSIGN_OR_RETURN(const Instant now, ParseNow(now_, config->calendar));
-    CheckConfiguration(*config, findings_);
+    CheckConfiguration(*config, strict_, findings_);
     if (!config_only_) RETURN_IF_ERROR(CheckServices(now));
     RETURN_IF_ERROR(PrintFindings());
     const int64_t faults = findings_.Count(v1::Finding::LEVEL_FAULT);
@@ -140,6 +141,7 @@ class Doctor : public Verb {
   std::string dump_;
   std::string now_;
   bool config_only_ = false;
+  bool strict_ = false;
   bool json_ = false;
 
   Findings findings_;

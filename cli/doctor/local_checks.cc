@@ -57,12 +57,13 @@ bool CheckKeys(const StateLayout& state, Findings& findings) {
 
 }  // namespace
 
-void CheckConfiguration(const Config& config, Findings& findings) {
+void CheckConfiguration(const Config& config, bool strict, Findings& findings) {
   findings.Add(v1::Finding::LEVEL_OK, "configuration",
                absl::StrCat(config.cluster_name, ", in ", config.calendar.name(), ", with ",
                             Counted(std::ssize(config.groups.groups), "group"), " allowlisted"));
   for (const std::string& warning : config.warnings) {
-    findings.AddMessage(v1::Finding::LEVEL_WARNING, "configuration", warning, "correct that line");
+    findings.AddMessage(strict ? v1::Finding::LEVEL_FAULT : v1::Finding::LEVEL_WARNING,
+                        "configuration", warning, "correct that line");
   }
   const CloudPricing& pricing = config.cluster.cloud_pricing;
   if (!pricing.usd_per_gpu_hour.empty() && (pricing.source.empty() || !pricing.asof)) {

@@ -9,8 +9,8 @@
 
 namespace daybook::cli {
 
-// Unknown keys, and settings that silently withhold a figure.
-void CheckConfiguration(const Config& config, Findings& findings);
+// Unknown keys, which are faults if `strict`, and settings that silently withhold a figure.
+void CheckConfiguration(const Config& config, bool strict, Findings& findings);
 
 // The folder's place and mode, and the keys in it. Gives whether the services can start on it.
 bool CheckStateFolder(const StateLayout& state, const std::string& repository, Findings& findings);

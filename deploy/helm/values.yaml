@@ -3,12 +3,18 @@
 
 # -- The data repository that publish pushes to, as an ssh:// or https:// URL or as user@host:path. Required.
 repository: ""
+# -- A ConfigMap with `ca.crt`, if the repository's HTTPS server has a private authority.
+caConfigMap: ""
+# -- A proxy for reaching the repository over HTTPS, as http://HOST:PORT.
+httpsProxy: ""
 
 # -- The content of cluster.yaml.
 cluster: {}
 # -- The content of groups.yaml: the allowlist. Keep it in a file of its own, under review.
 groups: {}
-# -- The content of sources.yaml. The chart sets the paths of git credentials and shared folders.
+# -- In place of `groups`, the text of groups.yaml, as from --set-file. Needed for accounts that look like numbers, which Helm would rewrite.
+groupsFile: ""
+# -- The content of sources.yaml, so its `sources.prometheus` is `sources.sources.prometheus` here. The chart sets the paths of git credentials and shared folders.
 sources:
   # -- The zone of the cluster's days, and of the schedules below.
   timezone: UTC
@@ -29,6 +35,9 @@ images:
   pullPolicy: IfNotPresent
   # -- The names of Secrets for a private registry. With one, both collect and publish refer to it.
   pullSecrets: []
+
+# -- Whether an install or upgrade fails if a Secret, ConfigMap or claim named here is missing. Switch it off if they come later.
+checkReferences: true
 
 # -- Where the keys are.
 keys:
@@ -56,6 +65,11 @@ ingest:
   # -- For `remote`: a Secret with the client's `tls.crt` and `tls.key`, and `ca.crt`. Only aggregate mounts it.
   tlsSecret: daybook-ingest-tls
 
+# -- The privacy gate.
+gate:
+  # -- Its user id, which owns the shared folders and reads every job summary: reserve it in the cluster's directory. It owns the ledger too, so choose it before the first run.
+  userId: 10003
+
 # -- The CronJob that reads the sources, and writes a signed release to the outbox.
 collect:
   # -- When it runs. Leave Slurm an hour after midnight, and avoid the hours in which clocks change.
@@ -66,9 +80,8 @@ collect:
   deadlineSeconds: 7200
   # -- The same for the one-off backfill and adopt Jobs.
   oneOffDeadlineSeconds: 43200
-  # -- Where it may connect, beside DNS. Add `to:` blocks, and the ports of your other sources or remote ingest.
-  egress:
-    - ports: [{port: 6817}, {port: 6819}]
+  # -- A NetworkPolicy's rules for all that it may reach, beside DNS. Empty for any address on the ports of a remote ingest, or of Slurm (6817, 6819) and the sources that are on.
+  egress: []
 
 # -- The CronJob that pushes the newest release. With nothing new it commits nothing.
 publish:
@@ -80,11 +93,8 @@ publish:
   deadlineSeconds: 1800
   # -- A Secret with `ssh-key` and `known_hosts` for an SSH remote, or `token` for an HTTPS one.
   gitSecret: daybook-git
-  # -- A ConfigMap with `ca.crt`, if the HTTPS server has a private authority. Audit uses it too.
-  caConfigMap: ""
-  # -- Where it may connect, beside DNS.
-  egress:
-    - ports: [{port: 22}, {port: 443}]
+  # -- A NetworkPolicy's rules for all that it may reach, beside DNS. Empty for any address on the port of the repository or the proxy.
+  egress: []
 
 # -- The CronJob that clones the public repository without a credential, and verifies it.
 audit:
@@ -96,29 +106,48 @@ audit:
   deadlineSeconds: 1800
   # -- A URL that needs no credential. Empty for `repository`, which must then be an https:// one.
   repository: ""
-  # -- It fails when the last run is older than this.
-  maxAge: 36h
-  # -- Where it may connect, beside DNS.
-  egress:
-    - ports: [{port: 443}]
+  # -- It fails when the last run is older than this. With the default schedules, one missed night does it.
+  maxAge: 26h
+  # -- As `publish.egress`.
+  egress: []
 
 # -- The three claims, which `helm uninstall` leaves in place.
 storage:
   # -- Their storage class; empty for the default. SQLite needs working locks, so avoid NFS.
   className: ""
-  # -- The size of aggregate's state.
-  state: 5Gi
-  # -- The size of the gate's ledger.
-  ledger: 2Gi
-  # -- The size of the outbox.
-  outbox: 2Gi
+  # -- Aggregate's state.
+  state:
+    # -- The size of the claim that the chart makes.
+    size: 5Gi
+    # -- A claim of yours to use instead, such as one restored from a snapshot.
+    existingClaim: ""
+  # -- The gate's ledger.
+  ledger:
+    # -- The size of the claim that the chart makes.
+    size: 2Gi
+    # -- A claim of yours to use instead, such as one restored from a snapshot.
+    existingClaim: ""
+  # -- The signed releases.
+  outbox:
+    # -- The size of the claim that the chart makes.
+    size: 2Gi
+    # -- A claim of yours to use instead, such as one restored from a snapshot.
+    existingClaim: ""
 
-# -- Folders that the cluster's users read, which the gate writes as user 10003.
+# -- Folders that the cluster's users read. `gate.userId` must own them.
 shared:
-  # -- A volume source, such as `persistentVolumeClaim: {claimName: ...}`, for sources.job_summaries.
-  jobSummaries: {}
-  # -- A volume source for the model of sources.prediction.
-  model: {}
+  # -- Required with `sources.job_summaries`.
+  jobSummaries:
+    # -- A claim on a volume that the cluster also mounts.
+    claimName: ""
+    # -- The folder within it; empty for its top.
+    subPath: ""
+  # -- Required with `sources.prediction`.
+  model:
+    # -- A claim on a volume that the cluster also mounts.
+    claimName: ""
+    # -- The folder within it; empty for its top.
+    subPath: ""
 
 # -- Each container's requests and limits.
 resources:

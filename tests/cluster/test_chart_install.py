@@ -65,7 +65,7 @@ def values(cluster, https_git, remote):
     url = f"https://host.lab:{https_git.server_port}/data.git"
     # Suspended, so that the time of day cannot start a second run.
     return {**files, "images": IMAGES, "repository": url, "collect": {"suspend": True},
-            "publish": {"suspend": True, "caConfigMap": "git-ca"},
+            "publish": {"suspend": True}, "caConfigMap": "git-ca",
             "audit": {"suspend": True, "repository": url}}
 
 
@@ -103,11 +103,14 @@ def test_slurm_client_in_the_pod_and_ssh_remote(namespace, bridges, values, hist
     bridges.add(sshd.port)
     values["repository"] = sshd.url(remote).replace("127.0.0.1", "host.lab")
 
-    wrong = {**values, "cluster": {**values["cluster"], "gpu_models": {}}}
-    refused = namespace.helm("install", wrong, check=False)
-    assert refused.returncode != 0 and "unknown model" in refused.stdout + refused.stderr
-    assert namespace.kubectl("get", "cronjobs", "-o", "name") == ""
-    namespace.helm("uninstall")
+    for wrong, says in [({"cluster": {**values["cluster"], "gpu_models": {}}}, "unknown model"),
+                        ({"groups": {"acounts": {}}}, "did you mean accounts"),
+                        ({"publish": {"gitSecret": "daybook-gti"}}, "no Secret daybook-gti"),
+                        ({"caConfigMap": "daybook-slurm"}, "has no key ca.crt")]:
+        refused = namespace.helm("install", {**values, **wrong}, check=False)
+        assert refused.returncode != 0 and says in refused.stdout + refused.stderr
+        assert namespace.kubectl("get", "cronjobs", "-o", "name") == ""
+        namespace.helm("uninstall", check=False)
     assert "doctor" in namespace.helm("install", values).stdout
     namespace.create(namespace.one_off("doctor"))
     namespace.create(namespace.one_off("doctor-publish"))
@@ -164,8 +167,8 @@ def remote_ingest(namespace, bridges, cluster, history, values, tmp_path):
 
 def claim_for_summaries(namespace):
     """The lab's last volume, as a storage administrator would hand it over."""
-    folder = FOLDER / "node/volumes/lab-4"
-    subprocess.run(["chown", "10003", folder], check=True)
+    folder = FOLDER / "node/volumes/lab-4/jobs"
+    subprocess.run(["install", "-d", "-o", "900", folder], check=True)
     namespace.kubectl("create", "-f", "-", input=yaml.safe_dump({
         "apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "summaries"},
         "spec": {"accessModes": ["ReadWriteOncePod"],
@@ -180,7 +183,8 @@ def test_remote_ingest_https_remote_summaries_and_adoption(namespace, values, re
     summaries = claim_for_summaries(namespace)
     values["ingest"] = {"mode": "remote", "address": remote_ingest}
     values["sources"]["job_summaries"] = {"enabled": True}
-    values["shared"] = {"jobSummaries": {"persistentVolumeClaim": {"claimName": "summaries"}}}
+    values["shared"] = {"jobSummaries": {"claimName": "summaries", "subPath": "jobs"}}
+    values["gate"] = {"userId": 900}
     namespace.helm("install", values)
     namespace.run("collect")
     namespace.run("publish")

@@ -10,7 +10,7 @@ from support.program import ROOT, daybook
 CHART = ROOT / "deploy/helm"
 EXAMPLE = ["--values", CHART / "ci/example-values.yaml"]
 REMOTE = "--set=ingest.mode=remote,ingest.address=login.example.org:7420"
-SHARING = "--set=shared.jobSummaries.persistentVolumeClaim.claimName=summaries"
+SHARING = "--set=shared.jobSummaries.claimName=summaries,shared.model.claimName=model"
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +19,9 @@ def helm():
                            check=False)
     if tools.returncode != 0:
         pytest.skip(tools.stderr)
-    return lambda *arguments: subprocess.run(
-        [f"{tools.stdout.strip()}/helm", "template", "daybook", CHART, *arguments],
-        capture_output=True, text=True, check=False)
+    return lambda *arguments, values="": subprocess.run(
+        [f"{tools.stdout.strip()}/helm", "template", "daybook", CHART, *arguments, "--values=-"],
+        input=values, capture_output=True, text=True, check=False)
 
 
 def objects(result):
@@ -48,7 +48,7 @@ def secrets(pod):
             for each in pod["volumes"] if "secret" in each}
 
 
-@pytest.mark.parametrize("variant", [[], [REMOTE, SHARING, "--set=publish.caConfigMap=ca"]])
+@pytest.mark.parametrize("variant", [[], [REMOTE, SHARING, "--set=caConfigMap=ca"]])
 def test_every_pod_is_locked_down(helm, variant):
     rendered = objects(helm(*EXAMPLE, *variant))
     assert {name for kind, name in rendered if kind == "CronJob"} == {"collect", "publish", "audit"}
@@ -90,10 +90,90 @@ def test_services_share_only_sockets_and_only_publish_has_the_credential(helm):
     ("ingest.mode=remote", "ingest.address"),
     ("publish.gitSecret=daybook-signing-key", "same Secret"),
     ("sources.job_summaries.enabled=true", "shared.jobSummaries"),
+    ("shared.model.nfs.server=files", "nfs"),
+    ("shared.model.claimName=home,shared.jobSummaries.claimName=home", "subPath"),
+    ("ingest.userId=10006", "userId"),
+    ("gate.userId=10001", "gate.userId"),
+    ("repository=https://git.example.org:99999/data.git", "repository"),
+    ("ingest.address=https://login:7420", "address"),
+    ("httpsProxy=http://me:password@proxy:3128", "httpsProxy"),
+    ("groupsFile=accounts:", "both set"),
 ])
 def test_wrong_value_fails_at_once(helm, setting, says):
     result = helm(*EXAMPLE, "--set", setting)
     assert result.returncode != 0 and says in result.stderr
+
+
+@pytest.mark.parametrize("values, says", [
+    ("sources:\n  privacy:\n    # k_anonymity: 5", "privacy"),
+    ("sources: {privacy: {protection: }}", "protection"),
+    ("audit: {maxAge: }", "maxAge"),
+    ("resources: {gate: }", "gate"),
+    ("groups: {accounts: {0123: {display_name: Moss Lab}}}", "account 83"),
+    ("groups: {accounts: {no: {display_name: Moss Lab}}}", "account false"),
+    ("groups: {accounts: {kelp: {department: ON}}}", "department"),
+    ("groups: {partitions: [1.10]}", "partitions"),
+])
+def test_value_that_helm_drops_or_rewrites_fails_at_once(helm, values, says):
+    result = helm(*EXAMPLE, values=values)
+    assert result.returncode != 0 and says in result.stderr
+
+
+def test_allowlist_file_is_passed_on_as_it_is(helm, tmp_path):
+    text = "# Ours\naccounts:\n  0123: {display_name: Moss Lab, department: ON}\n"
+    (tmp_path / "groups.yaml").write_text(text)
+    rendered = objects(helm(f"--values={ROOT}/deploy/gitops/values.yaml",
+                            f"--set-file=groupsFile={tmp_path}/groups.yaml"))
+    assert rendered["ConfigMap", "config"]["data"]["groups.yaml"] == text
+
+
+def test_empty_sections_keep_their_defaults(helm):
+    rendered = objects(helm(*EXAMPLE, SHARING, values=(
+        "sources: {publish: {branch: }, prediction: , job_summaries: , sources: }")))
+    assert "--branch=main" in containers(job_specs(rendered)["audit"]["template"]["spec"])[0][
+        "command"]
+
+
+def test_shared_folders_are_where_the_chart_mounts_them_even_on_one_claim(helm):
+    rendered = objects(helm(*EXAMPLE, values="""
+        sources: {prediction: {model_dir: /elsewhere}, job_summaries: {folder: /elsewhere}}
+        gate: {userId: 900}
+        shared:
+          model: {claimName: home, subPath: model}
+          jobSummaries: {claimName: home, subPath: jobs}"""))
+    sources = yaml.safe_load(rendered["ConfigMap", "config"]["data"]["sources.yaml"])
+    pod = job_specs(rendered)["collect"]["template"]["spec"]
+    gate = next(each for each in containers(pod) if each["name"] == "privacy-gate")
+    assert gate["securityContext"]["runAsUser"] == 900
+    assert {each["mountPath"]: each["subPath"] for each in gate["volumeMounts"]
+            if "subPath" in each} == {
+        sources["prediction"]["model_dir"]: "model", sources["job_summaries"]["folder"]: "jobs"}
+    assert str(pod["volumes"]).count("'home'") == 1
+
+
+def test_existing_claim_replaces_the_charts_own(helm):
+    result = helm(*EXAMPLE, "--set=storage.outbox.existingClaim=restored")
+    assert "daybook-outbox" not in result.stdout
+    assert "restored" in str(job_specs(objects(result))["publish"])
+
+
+@pytest.mark.parametrize("values, ports", [
+    ("", {"collect": [6817, 6819], "publish": [22], "audit": [443]}),
+    ("""{ingest: {mode: remote, address: "login:7443"}, repository: "ssh://git@h:2222/data.git",
+         audit: {repository: "https://h:8443/data.git"}}""",
+     {"collect": [7443], "publish": [2222], "audit": [8443], "adopt": [7443, 8443]}),
+    ("""{sources: {sources: {prometheus: {url: "http://p:9090/x"}, storage: {enabled: true},
+                             directory: {enabled: true, ldap_uri: "ldaps://d"}}}}""",
+     {"collect": [6817, 6819, 9090, 636, 22]}),
+    ("{httpsProxy: 'http://proxy:3128', repository: 'git@h:2024/data.git'}",
+     {"publish": [22], "audit": [3128]}),
+    ("{collect: {egress: [{ports: [{port: 7031}]}]}}", {"collect": [7031]}),
+])
+def test_network_policies_let_through_what_the_values_name(helm, values, ports):
+    rendered = objects(helm(*EXAMPLE, values=values))
+    for name, expected in ports.items():
+        dns, *rules = rendered["NetworkPolicy", name]["spec"]["egress"]
+        assert [each["port"] for rule in rules for each in rule["ports"]] == expected
 
 
 def test_gitops_values_render_the_same_twice_into_a_valid_configuration(helm, tmp_path):
@@ -103,8 +183,7 @@ def test_gitops_values_render_the_same_twice_into_a_valid_configuration(helm, tm
     for config in ("config", "publish"):
         for name, text in objects(result)["ConfigMap", config]["data"].items():
             (tmp_path / name).write_text(text)
-        checked = daybook("doctor", "--config", tmp_path, "--config-only")
-        assert "unknown key" not in checked.stdout + checked.stderr
+        daybook("doctor", "--config", tmp_path, "--config-only", "--strict")
 
 
 def test_every_value_has_a_comment():

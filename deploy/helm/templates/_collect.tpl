@@ -69,7 +69,7 @@ startupProbe:
 
 {{- define "daybook.gateContainer" -}}
 - name: privacy-gate
-  {{- include "daybook.container" (list . "gate" 10003 "gate") | nindent 2 }}
+  {{- include "daybook.container" (list . "gate" .Values.gate.userId "gate") | nindent 2 }}
   {{- include "daybook.service" (list "daybook-privacy-gate" "gate" "--state=/ledger/gate" "--outbox=/outbox/releases" "--signing-key=/etc/daybook/keys/signing-key.pem" "--aggregate=/run/daybook/aggregate/socket") | nindent 2 }}
   volumeMounts:
     - {name: config, mountPath: /etc/daybook/config, readOnly: true}
@@ -78,17 +78,20 @@ startupProbe:
     - {name: outbox, mountPath: /outbox}
     - {name: aggregate-socket, mountPath: /run/daybook/aggregate, readOnly: true}
     - {name: gate-socket, mountPath: /run/daybook/gate}
-    {{- if .Values.shared.jobSummaries }}
-    - {name: job-summaries, mountPath: /shared/job-summaries}
-    {{- end }}
-    {{- if .Values.shared.model }}
-    - {name: model, mountPath: /shared/model}
-    {{- end }}
+    {{- $shared := .Values.shared }}
+    {{- with $shared.jobSummaries }}{{ if .claimName }}
+    - {name: job-summaries, mountPath: /shared/job-summaries, subPath: {{ quote .subPath }}}
+    {{- end }}{{ end }}
+    {{- with $shared.model }}{{ if .claimName }}
+    - name: {{ eq .claimName $shared.jobSummaries.claimName | ternary "job-summaries" "model" }}
+      mountPath: /shared/model
+      subPath: {{ quote .subPath }}
+    {{- end }}{{ end }}
 {{- end -}}
 
 {{- define "daybook.claimVolumes" -}}
 {{- range list "state" "ledger" "outbox" }}
-- {name: {{ . }}, persistentVolumeClaim: {claimName: {{ include "daybook.name" $ }}-{{ . }}}}
+- {name: {{ . }}, persistentVolumeClaim: {claimName: {{ include "daybook.claim" (list $ .) }}}}
 {{- end }}
 {{- end -}}
 
@@ -116,17 +119,19 @@ startupProbe:
 - {name: sources, secret: {secretName: {{ quote . }}}}
 {{- end }}
 {{- end }}
-{{- with .Values.shared.jobSummaries }}
-- {{ merge (dict "name" "job-summaries") . | toJson }}
+{{- $summaries := .Values.shared.jobSummaries.claimName }}
+{{- with $summaries }}
+- {name: job-summaries, persistentVolumeClaim: {claimName: {{ quote . }}}}
 {{- end }}
-{{- with .Values.shared.model }}
-- {{ merge (dict "name" "model") . | toJson }}
-{{- end }}
+{{- /* A pod that has one claim as two volumes never starts. */}}
+{{- with .Values.shared.model.claimName }}{{ if ne . $summaries }}
+- {name: model, persistentVolumeClaim: {claimName: {{ quote . }}}}
+{{- end }}{{ end }}
 {{- end -}}
 
 {{/*
 The spec of a Job that runs a verb against the three private services. Takes root, deadline and
-command, and optionally env, and clone for a checkout of the public repository.
+command, and optionally env, clone for a checkout of the public repository, and gateKey to mount it.
 fsGroup would rewrite the permissions in shared folders, so a pod that mounts one goes without.
 */}}
 {{- define "daybook.collectSpec" -}}
@@ -155,10 +160,21 @@ fsGroup would rewrite the permissions in shared folders, so a pod that mounts on
           {{- if .clone }}
           - {name: checkout, mountPath: /checkout, readOnly: true}
           {{- end }}
+          {{- if .gateKey }}
+          - {name: gate-key, mountPath: /etc/daybook/keys, readOnly: true}
+          {{- end }}
     volumes:
       {{- include "daybook.collectVolumes" $root | nindent 6 }}
       {{- if .clone }}
       - {name: checkout, emptyDir: {}}
       {{- include "daybook.caVolume" $root | indent 6 }}
       {{- end }}
+      {{- if .gateKey }}
+      - {name: gate-key, configMap: {name: {{ quote $root.Values.keys.gateConfigMap }}}}
+      {{- end }}
+{{- end -}}
+
+{{/* Takes a Job's deadline. A run that gives up before it leaves a log; at the deadline its pod is deleted. */}}
+{{- define "daybook.timeoutFlag" -}}
+--timeout={{ div (mul . 9) 10 }}s
 {{- end -}}

@@ -23,9 +23,15 @@ namespace: {{ (first .).Release.Namespace | quote }}
 labels: {{- include "daybook.labels" . | nindent 2 }}
 {{- end -}}
 
+{{/* The name of a claim. Takes (list $ KEY), a key of `storage`. */}}
+{{- define "daybook.claim" -}}
+{{- $own := print (include "daybook.name" (first .)) "-" (last .) -}}
+{{- (get (first .).Values.storage (last .)).existingClaim | default $own | quote -}}
+{{- end -}}
+
 {{/* Not empty when the gate mounts a folder that the cluster's users read. */}}
 {{- define "daybook.sharing" -}}
-{{- if or .Values.shared.jobSummaries .Values.shared.model }}yes{{ end -}}
+{{- if or .Values.shared.jobSummaries.claimName .Values.shared.model.claimName }}yes{{ end -}}
 {{- end -}}
 
 {{/* A Job's spec up to its containers. Takes root, component, deadline, and optionally noFsGroup. */}}
@@ -100,23 +106,26 @@ spec:
     - clone
     - --quiet
     - --depth=1
-    - {{ dig "publish" "branch" "main" .Values.sources | print "--branch=" | quote }}
+    - {{ (.Values.sources.publish).branch | default "main" | toString | print "--branch=" | quote }}
     - {{ .Values.audit.repository | default .Values.repository | quote }}
     - /checkout/repository
   env:
     - {name: GIT_TERMINAL_PROMPT, value: "0"}
-    {{- if .Values.publish.caConfigMap }}
+    {{- with .Values.httpsProxy }}
+    - {name: https_proxy, value: {{ quote . }}}
+    {{- end }}
+    {{- if .Values.caConfigMap }}
     - {name: GIT_SSL_CAINFO, value: /etc/daybook/git-ca/ca.crt}
     {{- end }}
   volumeMounts:
     - {name: checkout, mountPath: /checkout}
-    {{- if .Values.publish.caConfigMap }}
+    {{- if .Values.caConfigMap }}
     - {name: git-ca, mountPath: /etc/daybook/git-ca, readOnly: true}
     {{- end }}
 {{- end -}}
 
 {{- define "daybook.caVolume" -}}
-{{- with .Values.publish.caConfigMap }}
+{{- with .Values.caConfigMap }}
 - {name: git-ca, configMap: {name: {{ quote . }}}}
 {{- end }}
 {{- end -}}

@@ -13,20 +13,23 @@
           - --outbox=/outbox/releases
           - --gate-key=/etc/daybook/keys/gate-key.pem
           - {{ print "--repo=" $values.repository | quote }}
+        {{- with $values.httpsProxy }}
+        env: [{name: https_proxy, value: {{ quote . }}}]
+        {{- end }}
         volumeMounts:
           - {name: config, mountPath: /etc/daybook/config, readOnly: true}
           - {name: gate-key, mountPath: /etc/daybook/keys, readOnly: true}
           - {name: git, mountPath: /etc/daybook/git, readOnly: true}
           - {name: outbox, mountPath: /outbox, readOnly: true}
           - {name: tmp, mountPath: /tmp}
-          {{- if $values.publish.caConfigMap }}
+          {{- if $values.caConfigMap }}
           - {name: git-ca, mountPath: /etc/daybook/git-ca, readOnly: true}
           {{- end }}
     volumes:
       - {name: config, configMap: {name: {{ include "daybook.name" $root }}-publish}}
       - {name: gate-key, configMap: {name: {{ quote $values.keys.gateConfigMap }}}}
       - {name: git, secret: {secretName: {{ quote $values.publish.gitSecret }}, defaultMode: 288}}
-      - {name: outbox, persistentVolumeClaim: {claimName: {{ include "daybook.name" $root }}-outbox, readOnly: true}}
+      - {name: outbox, persistentVolumeClaim: {claimName: {{ include "daybook.claim" (list $root "outbox") }}, readOnly: true}}
       - {name: tmp, emptyDir: {}}
       {{- include "daybook.caVolume" $root | indent 6 }}
 {{- end -}}

@@ -1,4 +1,4 @@
-{{- /* The program itself reads the configuration before an install or upgrade takes effect. */}}
+{{- /* The program itself, in each image, reads the configuration before an install or upgrade takes effect. */}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -19,10 +19,14 @@ metadata:
     helm.sh/hook-output-log-policy: hook-failed
 spec: {{- include "daybook.jobSpec" (dict "root" . "component" "setup" "deadline" 280) | nindent 2 }}
       containers:
-        - name: check
-          {{- include "daybook.container" (list . "gate" 10000 "other") | nindent 10 }}
-          command: [daybook, doctor, --config=/etc/daybook/config, --config-only]
+        {{- range list "gate" "full" "ingest" }}
+        {{- if get $.Values.images . }}
+        - name: {{ . }}
+          {{- include "daybook.container" (list $ . 10000 "other") | nindent 10 }}
+          command: [daybook, doctor, --config=/etc/daybook/config, --config-only, --strict]
           volumeMounts:
             - {name: config, mountPath: /etc/daybook/config, readOnly: true}
+        {{- end }}
+        {{- end }}
       volumes:
         - {name: config, configMap: {name: {{ include "daybook.name" . }}-check}}

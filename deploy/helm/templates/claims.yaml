@@ -1,4 +1,6 @@
 {{- range list "state" "ledger" "outbox" }}
+{{- $claim := get $.Values.storage . }}
+{{- if not $claim.existingClaim }}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -12,5 +14,6 @@ spec:
   {{- with $.Values.storage.className }}
   storageClassName: {{ quote . }}
   {{- end }}
-  resources: {requests: {storage: {{ get $.Values.storage . }}}}
+  resources: {requests: {storage: {{ $claim.size }}}}
+{{- end }}
 {{- end }}

@@ -1,3 +1,3 @@
 {{- $deadline := int .Values.collect.deadlineSeconds -}}
 {{ include "daybook.cronJob" (list . "collect") }}
-    spec: {{- include "daybook.collectSpec" (dict "root" . "deadline" $deadline "command" (list "collect" (printf "--timeout=%ds" $deadline))) | nindent 6 }}
+    spec: {{- include "daybook.collectSpec" (dict "root" . "deadline" $deadline "command" (list "collect" (include "daybook.timeoutFlag" $deadline))) | nindent 6 }}

@@ -1,7 +1,17 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $v := .Values }}
-{{- /* The adopt Job runs the private services and clones the repository. */}}
-{{- $rules := dict "collect" $v.collect.egress "publish" $v.publish.egress "audit" $v.audit.egress "adopt" (concat $v.collect.egress $v.audit.egress) "setup" list }}
+{{- $usual := dict
+  "collect" (include "daybook.collectPorts" .)
+  "publish" (include "daybook.gitPort" (list . $v.repository))
+  "audit" (include "daybook.gitPort" (list . ($v.audit.repository | default $v.repository))) }}
+{{- $rules := dict "setup" list }}
+{{- range $component, $numbers := $usual }}
+{{- $ports := list }}
+{{- range splitList " " $numbers | uniq }}{{ $ports = append $ports (dict "port" (int .)) }}{{ end }}
+{{- $_ := set $rules $component ((get $v $component).egress | default (list (dict "ports" $ports))) }}
+{{- end }}
+{{- /* The adopt Jobs run the private services and clone the repository. */}}
+{{- $_ := set $rules "adopt" (concat $rules.collect $rules.audit) }}
 {{- range $component, $egress := $rules }}
 ---
 apiVersion: networking.k8s.io/v1

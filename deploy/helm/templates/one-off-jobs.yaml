@@ -1,10 +1,12 @@
 {{- /* Jobs that an operator starts by hand. As text in a ConfigMap, no install or sync runs them. */}}
 {{- $long := int .Values.collect.oneOffDeadlineSeconds }}
 {{- $window := list (dict "name" "SINCE" "value" "YYYY-MM-DD") (dict "name" "UNTIL" "value" "") }}
-{{- $backfill := list "collect" "--since" "$(SINCE)" "--until" "$(UNTIL)" (printf "--timeout=%ds" $long) }}
+{{- $backfill := list "collect" "--since" "$(SINCE)" "--until" "$(UNTIL)" (include "daybook.timeoutFlag" $long) }}
+{{- $adopt := list "adopt" "/checkout/repository" }}
 {{- $jobs := dict
   "backfill" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" $backfill "env" $window))
-  "adopt" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" (list "adopt" "/checkout/repository") "clone" true))
+  "adopt" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" (append $adopt "--gate-key=/etc/daybook/keys/gate-key.pem") "clone" true "gateKey" true))
+  "adopt-unverified" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" $adopt "clone" true))
   "new-secret" (include "daybook.collectSpec" (dict "root" . "deadline" $long "command" (list "collect" "--accept-new-secret")))
   "doctor" (include "daybook.collectSpec" (dict "root" . "deadline" 1800 "command" (list "doctor")))
   "doctor-publish" (include "daybook.publishSpec" (list . "doctor")) }}
