@@ -3,7 +3,7 @@ name: Verify and deploy
 on:
   push:
     branches: [main]
-  # So that a missing night fails here, where people look.
+  # So that stale data fails here, where people look.
   schedule:
     - cron: "17 15 * * *"
   workflow_dispatch:
