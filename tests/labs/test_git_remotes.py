@@ -300,6 +300,13 @@ def test_https_goes_through_the_proxy_of_the_environment(https):
     assert asked == [f"localhost:{https.server.server_port}"] * 2
 
 
+@pytest.mark.parametrize("address", ["me:hunter2@127.0.0.1:{}", "http://me:hunter2 x@127.0.0.1:{}"])
+def test_malformed_proxy_is_named_without_its_password(https, address):
+    https.env.update(https_proxy=address.format(https.server.server_port), no_proxy="none")
+    said = https.publish(expect=1)
+    assert "check https_proxy" in said and "hunter2" not in said
+
+
 @pytest.mark.parametrize("how", ["terminate", "kill"])
 def test_run_that_is_ended_in_mid_push_needs_no_hand(https, how):
     https.server.push_fault = "silent"

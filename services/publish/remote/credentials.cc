@@ -108,6 +108,7 @@ absl::StatusOr<Credentials> LoadHttps(const Address& address, const PublishConfi
     return UsageError("the token is not one line of plain text; put the token, and nothing else, ",
                       "in the file of publish.token_file");
   }
+  credentials.proxy = Setting(environment, "https_proxy", Setting(environment, "HTTPS_PROXY", ""));
   credentials.ca_file = Setting(environment, kCaVariable, config.ca_file);
   if (!credentials.ca_file.empty()) {
     RETURN_IF_ERROR(ReadSetting(credentials.ca_file, "ca_file", kCaVariable).status());
@@ -119,14 +120,15 @@ absl::StatusOr<Credentials> LoadHttps(const Address& address, const PublishConfi
 
 Environment ReadEnvironment() {
   Environment environment;
-  for (const char* name : {"HOME", "USER", kKeyVariable, kHostsVariable, kTokenVariable,
-                           kTokenFileVariable, kCaVariable}) {
+  for (const char* name : {"HOME", "USER", "https_proxy", "HTTPS_PROXY", kKeyVariable,
+                           kHostsVariable, kTokenVariable, kTokenFileVariable, kCaVariable}) {
     if (const char* value = std::getenv(name)) environment[name] = value;
   }
   return environment;
 }
 
 std::string Credentials::Redact(std::string text) const {
+  if (!proxy.empty()) absl::StrReplaceAll({{proxy, "(proxy)"}}, &text);
   if (token.empty()) return text;
   const std::string basic = absl::Base64Escape(absl::StrCat(user, ":", token));
   absl::StrReplaceAll({{basic, "(token)"}, {token, "(token)"}}, &text);

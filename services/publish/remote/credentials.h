@@ -15,11 +15,11 @@ namespace daybook::publish {
 
 using Environment = std::map<std::string, std::string>;
 
-// HOME, USER and the DAYBOOK_GIT_* variables of this process.
+// HOME, USER, the proxy and the DAYBOOK_GIT_* variables of this process.
 Environment ReadEnvironment();
 
 struct Credentials {
-  // `text` without the token, for whatever a server or a library has said.
+  // `text` without the token or the proxy's address, for whatever a server or a library has said.
   std::string Redact(std::string text) const;
 
   std::string user;
@@ -32,6 +32,8 @@ struct Credentials {
   // Empty if none is set.
   std::string token;
   std::string ca_file;
+  // Which may hold a password. Empty if none is set.
+  std::string proxy;
 };
 
 // Reads what `address` needs; a variable goes before the configuration. What is missing or unfit is

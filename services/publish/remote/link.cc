@@ -219,6 +219,11 @@ class Link::Conversation {
 
   absl::string_view RemedyFor(const std::string& error, absl::string_view action) const {
     const auto says = [&error](absl::string_view words) { return absl::StrContains(error, words); };
+    const std::string& proxy = settings_.credentials.proxy;
+    if (!proxy.empty() && (says(proxy) || says("proxy") || says("status code: 407"))) {
+      return "check https_proxy, which is http://[USER:PASSWORD@]HOST:PORT with the password "
+             "percent-encoded";
+    }
     if (says("exchange encryption keys")) {
       return "the known-hosts file needs an Ed25519 or ECDSA host key that the server has";
     }
