@@ -63,13 +63,15 @@ def run_real_jobs(lab):
     requeued = lab.submit("--gres=gpu:h100:2")
     suspended = lab.submit("--gres=gpu:a100:3", user="bob")
     too_large = lab.submit("--gres=gpu:h100:8", user="carol")
-    lab.await_state(suspended, "RUNNING")
+    for job in (requeued, suspended):
+        lab.await_state(job, "RUNNING")
     lab.await_state(too_large, "PENDING")
     lab.run("scancel", too_large)
     lab.run("scontrol", "suspend", suspended)
     lab.run("scontrol", "requeue", requeued)
     lab.await_output("PENDING", "squeue", "-h", "-j", requeued, "-o", "%T")
-    lab.run("scontrol", "update", f"job={requeued}", "starttime=now")
+    # slurmd refuses a launch in the second in which it revoked the first run's credential.
+    lab.run("scontrol", "update", f"job={requeued}", "starttime=now+3")
     lab.await_output("REQUEUED\nRUNNING", "sacct", "-nPXD", "-j", requeued, "-o", "State")
     lab.run("scontrol", "resume", suspended)
     lab.run("scancel", requeued, suspended)
