@@ -16,9 +16,10 @@ PrivacyConfig ReadPrivacyConfig(Section section) {
   section.RefuseUnknownKeys();
   section.Read("k_anonymity", privacy.k, 2, 1000);
   section.Read("resettle_days", privacy.resettle_days, 1, 366);
-  std::string protection = "threshold";
+  std::string protection;
   section.ReadChoice("protection", protection, {"threshold", "differencing"});
   if (protection == "differencing") privacy.protection = Protection::kDifferencing;
+  privacy.protection_given = !protection.empty();
   return privacy;
 }
 

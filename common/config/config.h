@@ -26,6 +26,8 @@ struct PrivacyConfig {
   int64_t k = 3;
   int64_t resettle_days = 7;
   Protection protection = Protection::kThreshold;
+  // False where the file leaves the level to its default.
+  bool protection_given = false;
 };
 
 struct Config {

@@ -76,6 +76,23 @@ def test_emptied_sources_file_does_not_turn_protection_off(cluster):
     assert "sources.yaml: empty" in cluster.run(sacct=DAY, expect=2).stderr
 
 
+def test_lost_protection_key_does_not_turn_differencing_off(cluster):
+    cluster.configure(privacy={"protection": "differencing"})
+    cluster.run(sacct=DAY)
+    (cluster.config / "sources.yaml").write_text("timezone: UTC\nprivacy:\n  # k_anonymity: 5\n")
+    assert "privacy.protection is missing" in cluster.run(expect=2).stderr
+    assert cluster.read("data/policy.json")["protection"] == "differencing"
+
+
+def test_strict_doctor_fails_on_an_unknown_key_only(cluster):
+    check = ["doctor", "--config", cluster.config, "--config-only"]
+    cluster.configure("cluster", cloud_pricing={"asof": None})
+    assert "cloud cost is withheld" in daybook(*check, "--strict").stdout
+    cluster.configure("groups", acounts={})
+    daybook(*check)
+    assert "did you mean accounts" in daybook(*check, "--strict", expect=1).stdout
+
+
 def test_state_inside_the_repository_is_refused_even_through_a_link(cluster):
     cluster.repo.mkdir()
     (cluster.root / "link").symlink_to(cluster.repo)

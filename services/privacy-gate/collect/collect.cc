@@ -125,6 +125,12 @@ class Collection {
                      "`daybook adopt`");
     }
     if (head_.differencing() && !rules_.differencing()) {
+      if (!gate_.config.privacy.protection_given) {
+        return UsageError(
+            "sources.yaml: privacy.protection is missing, but the last run had differencing; "
+            "restore `protection: differencing`, or write `protection: threshold` to publish all "
+            "history without cover");
+      }
       reporter_.Warn(
           "privacy.protection went from differencing to threshold: this release has rows without "
           "cover for every day, and once it is published no later one can take them back");
