@@ -1,5 +1,3 @@
-#include <cstdlib>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,11 +12,13 @@
 namespace daybook::cli {
 namespace {
 
-const char* HelpFor(const SbatchOption& option) {
-  if (option.effect == SbatchOption::Effect::kCounted) return "As for sbatch";
-  return option.effect == SbatchOption::Effect::kNone ? "Accepted, with no effect"
-                                                      : "Accepted, but not counted in the wait";
-}
+constexpr char kSbatchHelp[] =
+    "Give sbatch's own options, a batch script, or both; options override the script.\n"
+    "These are counted, and the answer names any other that could add to the wait:\n"
+    "  -p, --partition   -t, --time        -q, --qos\n"
+    "  -N, --nodes       -n, --ntasks      -c, --cpus-per-task\n"
+    "  -G, --gpus        --gres            --gpus-per-node, --gpus-per-task\n"
+    "  --mem             --mem-per-cpu     --ntasks-per-node, --cpus-per-gpu, --mincpus";
 
 absl::StatusOr<prediction::Model> ReadModel(const Path& folder) {
   const Path file = folder / prediction::kModelFileName;
@@ -37,8 +37,6 @@ absl::StatusOr<prediction::Model> ReadModel(const Path& folder) {
 class Predict : public Verb {
  public:
   void Define(Flags& flags) override {
-    flags.Add("SCRIPT", script_,
-              "A batch script, whose #SBATCH lines are read; flags override them");
     flags.Add("--model", model_, "The folder that the nightly run writes the model to")
         .Value("DIR")
         .Environment("DAYBOOK_MODEL");
@@ -47,15 +45,7 @@ class Predict : public Verb {
         .Environment("DAYBOOK_CONFIG");
     flags.Add("--confidence", confidence_, "0.8, 0.9 or 0.95; by default the operators' choice");
     flags.Add("--json", json_, "Print JSON");
-    for (const SbatchOption& option : SbatchOptions()) {
-      const std::string letter = option.letter != 0 ? std::string{'-', option.letter, ','} : "";
-      const std::string name = absl::StrCat(letter, "--", option.name);
-      if (option.value == nullptr) {
-        flags.Add(name, switches_[option.name], HelpFor(option));
-      } else {
-        flags.Add(name, values_[option.name], HelpFor(option)).Value(option.value);
-      }
-    }
+    flags.KeepOthers(sbatch_words_, kSbatchHelp);
   }
 
   absl::Status Run() override {
@@ -74,21 +64,13 @@ class Predict : public Verb {
  private:
   // As with sbatch, flags override variables, which override the script.
   absl::StatusOr<Settings> GatherSettings(Reporter& reporter) {
-    Settings settings;
-    if (!script_.empty()) {
-      ASSIGN_OR_RETURN(ingest::LineReader lines, ingest::LineReader::Open(script_));
-      ASSIGN_OR_RETURN(settings, ReadBatchScript(lines, reporter));
-    }
-    for (const SbatchOption& option : SbatchOptions()) {
-      const char* variable = option.variable != nullptr ? std::getenv(option.variable) : nullptr;
-      if (variable != nullptr && *variable != '\0')
-        settings[option.name] = {variable, option.variable};
-      const std::vector<std::string>& values = values_[option.name];
-      if (!values.empty() || switches_[option.name]) {
-        settings[option.name] = {values.empty() ? "" : values.back(),
-                                 absl::StrCat("--", option.name)};
-      }
-    }
+    ASSIGN_OR_RETURN(CommandLine line, ReadCommandLine(sbatch_words_, reporter));
+    Settings settings = std::move(line.settings);
+    settings.merge(ReadVariables());
+    if (line.script.empty()) return settings;
+    ASSIGN_OR_RETURN(ingest::LineReader lines, ingest::LineReader::Open(line.script));
+    ASSIGN_OR_RETURN(Settings directives, ReadBatchScript(lines, reporter));
+    settings.merge(directives);
     return settings;
   }
 
@@ -110,13 +92,11 @@ class Predict : public Verb {
     return absl::OkStatus();
   }
 
-  std::string script_;
+  std::vector<std::string> sbatch_words_;
   std::string model_;
   std::string config_ = "config";
   double confidence_ = 0;
   bool json_ = false;
-  std::map<std::string, std::vector<std::string>> values_;
-  std::map<std::string, bool> switches_;
   SlurmPrograms programs_;
 };
 

@@ -50,6 +50,11 @@ Flags::Option Flags::Add(const std::string& name, bool& value, const std::string
   return Option(app_->add_flag(name, value, help));
 }
 
+void Flags::KeepOthers(std::vector<std::string>& words, const std::string& help) {
+  app_->allow_extras()->footer(help + "\n\n" + app_->get_footer());
+  app_->callback([this, &words] { words = app_->remaining(); });
+}
+
 std::optional<int> Flags::Parse(int count, const char* const* arguments) {
   try {
     app_->parse(count, arguments);

@@ -42,6 +42,10 @@ class Flags {
   // Takes no value.
   Option Add(const std::string& name, bool& value, const std::string& help);
 
+  // Words that match nothing above go to `words`, in order, and are no error. `help` says what
+  // they are.
+  void KeepOthers(std::vector<std::string>& words, const std::string& help);
+
   // None if the program should go on. Otherwise help, the version or an error has been printed,
   // and this is the exit code.
   std::optional<int> Parse(int count, const char* const* arguments);

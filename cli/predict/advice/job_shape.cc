@@ -8,6 +8,7 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
+#include "cli/predict/advice/sbatch_options.h"
 #include "common/base/calendar.h"
 #include "common/base/status.h"
 #include "common/base/text.h"
@@ -47,7 +48,7 @@ absl::Status ReadNodes(const Setting& setting, JobShape& shape) {
   return absl::OkStatus();
 }
 
-// "2", "a100:2" or "a100".
+// "2", "a100:2" or "a100". Of two counts, Slurm records the larger.
 absl::Status ReadGpus(absl::string_view text, const Setting& setting, int64_t& count,
                       JobShape& shape) {
   std::vector<absl::string_view> parts = absl::StrSplit(text, ':');
@@ -62,7 +63,7 @@ absl::Status ReadGpus(absl::string_view text, const Setting& setting, int64_t& c
     return UsageError(setting.place, ": a job with two types of GPU is not predicted; name one");
   }
   shape.gpu_type = type;
-  count += *value;
+  count = std::max(count, *value);
   return absl::OkStatus();
 }
 
@@ -107,21 +108,39 @@ absl::Status ReadSetting(const std::string& name, const Setting& setting, JobSha
   if (name == "ntasks-per-node") return ReadCount(setting, shape.tasks_per_node);
   if (name == "cpus-per-task") return ReadCount(setting, shape.cpus_per_task);
   if (name == "cpus-per-gpu") return ReadCount(setting, shape.cpus_per_gpu);
+  if (name == "mincpus") return ReadCount(setting, shape.fewest_cpus_per_node);
   if (name == "gres") return ReadGres(setting, shape);
   if (name == "gpus") return ReadGpus(setting.value, setting, shape.gpus, shape);
-  if (name == "gpus-per-node") {
-    shape.gpus_per_node = 0;
-    return ReadGpus(setting.value, setting, shape.gpus_per_node, shape);
-  }
+  if (name == "gpus-per-node") return ReadGpus(setting.value, setting, shape.gpus_per_node, shape);
   if (name == "gpus-per-task") return ReadGpus(setting.value, setting, shape.gpus_per_task, shape);
   if (name == "mem") return ReadMemory(setting, shape.mib_per_node);
   if (name == "mem-per-cpu") return ReadMemory(setting, shape.mib_per_cpu);
   return absl::OkStatus();
 }
 
+// sbatch takes memory in one way only, and a variable's way yields to any other.
+absl::Status KeepOneKindOfMemory(Settings& settings) {
+  std::vector<std::string> given;
+  for (const bool variables : {false, true}) {
+    const bool overridden = !given.empty();
+    for (const char* name : {"mem", "mem-per-cpu", "mem-per-gpu"}) {
+      const auto found = settings.find(name);
+      if (found == settings.end() || found->second.from_variable != variables) continue;
+      if (overridden) {
+        settings.erase(found);
+      } else {
+        given.push_back(found->second.place);
+      }
+    }
+  }
+  if (given.size() < 2) return absl::OkStatus();
+  return UsageError(given[0], " and ", given[1], " exclude each other in sbatch; keep one");
+}
+
 }  // namespace
 
-absl::StatusOr<JobShape> ShapeOf(const Settings& settings) {
+absl::StatusOr<JobShape> ShapeOf(Settings settings) {
+  RETURN_IF_ERROR(KeepOneKindOfMemory(settings));
   JobShape shape;
   for (const SbatchOption& option : SbatchOptions()) {
     const auto found = settings.find(option.name);
@@ -131,6 +150,12 @@ absl::StatusOr<JobShape> ShapeOf(const Settings& settings) {
       shape.not_counted.push_back(absl::StrCat("--", option.name));
     }
   }
+  for (const auto& [name, setting] : settings) {
+    if (name[0] == '-') shape.not_counted.push_back(Quoted(name));
+  }
+  if (shape.tasks == 0 && shape.gpus_per_task > 0) shape.tasks = shape.gpus / shape.gpus_per_task;
+  // No node goes without a task.
+  if (shape.tasks > 0) shape.fewest_nodes = std::min(shape.fewest_nodes, shape.tasks);
   return shape;
 }
 

@@ -8,7 +8,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "cli/predict/advice/sbatch_options.h"
+#include "cli/predict/advice/sbatch_words.h"
 
 namespace daybook::cli {
 
@@ -24,6 +24,7 @@ struct JobShape {
   int64_t tasks_per_node = 0;
   int64_t cpus_per_task = 0;
   int64_t cpus_per_gpu = 0;
+  int64_t fewest_cpus_per_node = 0;
   int64_t gpus = 0;
   int64_t gpus_per_node = 0;
   int64_t gpus_per_task = 0;
@@ -36,7 +37,7 @@ struct JobShape {
 };
 
 // A wrong value is a usage error that names its place.
-absl::StatusOr<JobShape> ShapeOf(const Settings& settings);
+absl::StatusOr<JobShape> ShapeOf(Settings settings);
 
 // Seconds, from Slurm's M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. kUnknown for no limit.
 std::optional<int32_t> ParseTimeLimit(absl::string_view text);

@@ -33,8 +33,8 @@ Amounts NeedOfEachNode(const JobShape& shape) {
   const int64_t tasks = shape.tasks > 0 ? 1 : std::max<int64_t>(1, shape.tasks_per_node);
   const int64_t gpus =
       std::max<int64_t>({shape.gpus_per_node, tasks * shape.gpus_per_task, shape.gpus > 0});
-  return {1, std::max(tasks * std::max<int64_t>(1, shape.cpus_per_task), gpus * shape.cpus_per_gpu),
-          gpus};
+  const int64_t cpus = tasks * std::max<int64_t>(1, shape.cpus_per_task);
+  return {1, std::max({cpus, gpus * shape.cpus_per_gpu, shape.fewest_cpus_per_node}), gpus};
 }
 
 // What the nodes of `group` can each give this job.
@@ -50,6 +50,13 @@ Amounts Offer(const JobShape& shape, const NodeGroup& group) {
   const bool fits = offer.cpus >= least.cpus && offer.gpus >= least.gpus &&
                     group.memory_mib >= shape.mib_per_node;
   if (!fits) offer.nodes = 0;
+  if (shape.gpus_per_node > 0) offer.gpus = least.gpus;
+  if (shape.gpus_per_task > 0) {
+    // A task has its CPUs and its GPUs on one node.
+    const int64_t cpus_per_task = std::max<int64_t>(1, shape.cpus_per_task);
+    const int64_t tasks = std::min(offer.cpus / cpus_per_task, offer.gpus / shape.gpus_per_task);
+    offer.gpus = std::max(least.gpus, tasks * shape.gpus_per_task);
+  }
   return offer;
 }
 
