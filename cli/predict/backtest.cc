@@ -84,9 +84,8 @@ class BacktestVerb : public Verb {
     const std::vector<std::string> ids = std::move(rows.ids);
     const prediction::History history = std::move(rows).Finish();
     if (history.rows_left_out > 0) {
-      console.Note(
-          absl::StrCat("left out ", Counted(history.rows_left_out, "row"),
-                       ": repeated, without a size, or with times missing or out of order"));
+      console.Note(absl::StrCat("left out ", Counted(history.rows_left_out, "row"),
+                                ": repeated, or with times missing or out of order"));
     }
     ASSIGN_OR_RETURN(const prediction::Backtest backtest,
                      RunBacktest(history, summary.calendar, confidence_, console));

@@ -16,6 +16,7 @@ constexpr uint8_t kForOwnJob = kForRuntime | kForWaits;
 constexpr uint8_t kForAll = kForQueued | kForOwnJob;
 // Steps for each doubling, where a runtime is read straight off the feature.
 constexpr int kFine = 6;
+constexpr int kJobsInBacklog = 20;
 
 // Takes features in a fixed order, so that a name stands beside its formula.
 class FeatureWriter {
@@ -141,6 +142,11 @@ void WriteOwnPace(const QueueSummary& queue, const OwnSummary& past, FeatureWrit
       past.twin.jobs > 0 ? past.twin.mean_runtime : past.all.mean_runtime, own.elapsed.seconds());
   const double hourly = own.started_last_hour + past.started_last_hour;
   const double slots = std::max(1.0, own.running_size);
+  const double drain = Quotient(own.pending_jobs * runtime, std::max(1.0, own.running_jobs));
+  if (own.pending_jobs >= kJobsInBacklog) {
+    out.example().own_backlog_seconds =
+        std::max(own.running_jobs > 0 ? drain : 0, 2 * own.oldest_age);
+  }
   out.Add("pending_size", kForWaits, AmountStep(own.pending_size));
   out.Add("running_size", kForWaits, AmountStep(own.running_size));
   out.Add("newest_age", kForOwnJob, AmountStep(own.newest_age, 2));
@@ -148,8 +154,7 @@ void WriteOwnPace(const QueueSummary& queue, const OwnSummary& past, FeatureWrit
           AmountStep(own.running_jobs > 0 ? own.last_wait : past.all.last_wait));
   out.Add("typical_elapsed", kForOwnJob, AmountStep(own.elapsed.seconds()));
   out.Add("expected_runtime", kForWaits, AmountStep(runtime));
-  out.Add("drain_by_runtime", kForWaits,
-          AmountStep(Quotient(own.pending_jobs * runtime, std::max(1.0, own.running_jobs))));
+  out.Add("drain_by_runtime", kForWaits, AmountStep(drain));
   out.Add("drain_by_starts", kForWaits, AmountStep(Quotient(ahead * kSecondsPerHour, hourly)));
   out.Add("drain_by_limit", kForWaits,
           AmountStep((own.by_limit.pending_work + own.by_limit.remaining_work) / slots));

@@ -35,6 +35,8 @@ struct Example {
   // log(1 + seconds) of a plain guess from the caller's past, which the runtime forest corrects. No
   // leaf may be one person's, so the trees alone could not follow a person's habits.
   float runtime_guess = 0;
+  // How long the caller's own waiting jobs may take to start, if they are many; otherwise zero.
+  float own_backlog_seconds = 0;
 };
 
 Example Describe(const Situation& situation);

@@ -15,6 +15,12 @@ Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32
           std::max(likely, seconds(spread.At(confidence) + shifts.upper))};
 }
 
+Estimate WaitInSeconds(const Spread& spread, double confidence, Shifts shifts, float own_backlog) {
+  Estimate wait = ToSeconds(spread, confidence, shifts);
+  wait.upper = std::max<double>(wait.upper, std::min<double>(own_backlog, 1e9));
+  return wait;
+}
+
 const Figures* FindFigures(const std::vector<Figures>& figures, absl::string_view name) {
   const auto found = std::find_if(figures.begin(), figures.end(),
                                   [name](const Figures& each) { return each.name == name; });

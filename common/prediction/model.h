@@ -31,6 +31,10 @@ struct Estimate {
 // No figure exceeds `cap` if that is positive.
 Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32_t cap = kUnknown);
 
+// The upper bound is at least `own_backlog`, as Example has it: trees cannot foresee a wait longer
+// than those that they learnt from, which a burst of jobs brings about.
+Estimate WaitInSeconds(const Spread& spread, double confidence, Shifts shifts, float own_backlog);
+
 // How the upper bounds on waits in one partition fared lately.
 struct Record {
   bool operator==(const Record&) const = default;
@@ -73,6 +77,8 @@ struct Model {
   int64_t jobs = 0;
   // Every leaf and every figure rests on at least this many.
   int64_t fewest_people = 0;
+  // False if too few of the jobs that it learnt from had a time limit; then it is shown none.
+  bool knows_limits = true;
   NightlyFigures figures;
 
   // Empty unless `wait` is the tandem.

@@ -72,13 +72,14 @@ class ModelReader {
     if (int64_t version = 0; root["format_version"].get(version) == 0 && version > kModelFormat) {
       return Failure("the model is of a newer format; upgrade daybook");
     }
-    Keys(root, 13, "the model");
+    Keys(root, 14, "the model");
     Integer(root["format_version"], "format_version", kModelFormat, kModelFormat);
     model.data_until = Integer(root["data_until"], "data_until", 0, int64_t{1} << 40);
     model.max_age_seconds = Integer(root["max_age_seconds"], "max_age_seconds", 1, kLargestFigure);
     model.timezone = Text(root["timezone"], "timezone");
     model.jobs = Integer(root["jobs"], "jobs", 0, kLargestFigure);
     model.fewest_people = Integer(root["fewest_people"], "fewest_people", 0, kLargestFigure);
+    if (root["knows_limits"].get(model.knows_limits) != 0) Fault("knows_limits");
     model.figures.cluster = ReadFigures(root["cluster"]);
     for (const Element each : Items(root["partitions"], "partitions")) {
       model.figures.partitions.push_back(ReadFigures(Found(each)));
@@ -218,6 +219,7 @@ std::string RenderModel(const Model& model) {
   json.Key("timezone").String(model.timezone);
   json.Key("jobs").Integer(model.jobs);
   json.Key("fewest_people").Integer(model.fewest_people);
+  json.Key("knows_limits").Bool(model.knows_limits);
   WriteFigures(model.figures.cluster, json.Key("cluster"));
   json.Key("partitions").BeginArray();
   for (const Figures& figures : model.figures.partitions) WriteFigures(figures, json);

@@ -1,11 +1,15 @@
 #include "common/prediction/queue_summary.h"
 
 #include <algorithm>
+#include <array>
 
 namespace daybook::prediction {
 namespace {
 
 constexpr float kAssumedRuntime = kSecondsPerHour;
+// A job that has waited longer is stuck, or left the queue without its log saying so.
+constexpr int64_t kLongestWaitThatCounts = 60 * kSecondsPerDay;
+constexpr size_t kMostJobsRead = 1000;
 
 bool WithinDouble(int64_t a, int64_t b) { return a == b || (a < 2 * b && b < 2 * a); }
 
@@ -45,21 +49,24 @@ float RemainingByPrediction(const QueuedJob& job, float elapsed) {
   return job.request.limit_seconds > 0 ? std::min(remaining, by_limit) : remaining;
 }
 
-void AddPending(const QueuedJob& job, const Situation& situation, QueueSummary& summary) {
+void AddPending(const QueuedJob& job, float weight, const Situation& situation,
+                QueueSummary& summary) {
+  if (situation.now - job.submit > kLongestWaitThatCounts) return;
   const double age = std::max<int64_t>(0, situation.now - job.submit);
   const float log_age = RoughLog(age);
-  const double size = std::max(0, job.request.size());
-  const double gpus = std::max(0, job.request.gpus);
+  const double one_size = job.request.size();
+  const double size = weight * one_size;
+  const double gpus = weight * static_cast<double>(std::max(0, job.request.gpus));
   const float by_limit = RemainingByLimit(job, 0);
   const float by_prediction = RemainingByPrediction(job, 0);
   ForPartsOf(job, situation, summary, [&](QueuePart& part, bool with_outlook) {
-    part.pending_jobs += 1;
+    part.pending_jobs += weight;
     part.pending_size += size;
     part.pending_gpus += gpus;
-    part.age.Add(log_age);
-    if (age > part.oldest_age || (age == part.oldest_age && size > part.oldest_size)) {
+    part.age.Add(log_age, weight);
+    if (age > part.oldest_age || (age == part.oldest_age && one_size > part.oldest_size)) {
       part.oldest_age = age;
-      part.oldest_size = size;
+      part.oldest_size = one_size;
     }
     if (part.newest_age < 0 || age < part.newest_age) part.newest_age = age;
     if (!with_outlook) return;
@@ -70,29 +77,30 @@ void AddPending(const QueuedJob& job, const Situation& situation, QueueSummary& 
   });
 }
 
-void AddRelease(float remaining, int32_t size, int32_t gpus, Outlook& outlook) {
-  outlook.remaining_work += static_cast<double>(size) * remaining;
+void AddRelease(float remaining, double size, double gpus, Outlook& outlook) {
+  outlook.remaining_work += size * remaining;
   outlook.size.Add(remaining, size);
   if (gpus > 0) outlook.gpus.Add(remaining, gpus);
 }
 
-void AddRunning(const QueuedJob& job, const Situation& situation, QueueSummary& summary) {
+void AddRunning(const QueuedJob& job, float weight, const Situation& situation,
+                QueueSummary& summary) {
   const float elapsed = std::max<int64_t>(0, situation.now - job.start);
   const double wait = std::max<int64_t>(0, job.start - job.submit);
   const float log_wait = RoughLog(wait);
   const float log_elapsed = RoughLog(elapsed);
-  const float freshness = 1 / (elapsed + 900);
-  const int32_t size = std::max(0, job.request.size());
-  const int32_t gpus = std::max(0, job.request.gpus);
+  const float freshness = weight / (elapsed + 900);
+  const double size = weight * static_cast<double>(job.request.size());
+  const double gpus = weight * static_cast<double>(std::max(0, job.request.gpus));
   const float by_limit = RemainingByLimit(job, elapsed);
   const float by_prediction = RemainingByPrediction(job, elapsed);
   ForPartsOf(job, situation, summary, [&](QueuePart& part, bool with_outlook) {
-    part.running_jobs += 1;
+    part.running_jobs += weight;
     part.running_size += size;
     part.running_gpus += gpus;
-    part.started_last_hour += elapsed <= kSecondsPerHour ? 1 : 0;
+    part.started_last_hour += elapsed <= kSecondsPerHour ? weight : 0;
     part.wait.Add(log_wait, freshness);
-    part.elapsed.Add(log_elapsed);
+    part.elapsed.Add(log_elapsed, weight);
     if (part.since_last_start < 0 || elapsed < part.since_last_start ||
         (elapsed == part.since_last_start && wait < part.last_wait)) {
       part.since_last_start = elapsed;
@@ -102,6 +110,31 @@ void AddRunning(const QueuedJob& job, const Situation& situation, QueueSummary& 
     AddRelease(by_limit, size, gpus, part.by_limit);
     AddRelease(by_prediction, size, gpus, part.by_prediction);
   });
+}
+
+// Calls `add(job, weight)` for each job or, since a replay reads the queue once for every job, for
+// an even sample of a long list. The caller's jobs, their partition's and the rest are sampled
+// apart, so that a few are not lost among many.
+template <typename Add>
+void ForSampleOf(absl::Span<const QueuedJob> jobs, const Situation& situation, Add add) {
+  const auto kind_of = [&](const QueuedJob& job) {
+    if (job.user != 0 && job.user == situation.user) return 0;
+    return job.request.partition == situation.request.partition ? 1 : 2;
+  };
+  std::array<size_t, 3> counts{};
+  if (jobs.size() > kMostJobsRead) {
+    for (const QueuedJob& job : jobs) ++counts[kind_of(job)];
+  }
+  std::array<size_t, 3> to_skip{};
+  for (const QueuedJob& job : jobs) {
+    const int kind = kind_of(job);
+    if (to_skip[kind] > 0) {
+      --to_skip[kind];
+      continue;
+    }
+    to_skip[kind] = counts[kind] / kMostJobsRead;
+    add(job, 1 + to_skip[kind]);
+  }
 }
 
 }  // namespace
@@ -122,8 +155,12 @@ double Releases::TimeUntil(double amount) const {
 
 QueueSummary SummariseQueue(const Situation& situation) {
   QueueSummary summary;
-  for (const QueuedJob& job : situation.pending) AddPending(job, situation, summary);
-  for (const QueuedJob& job : situation.running) AddRunning(job, situation, summary);
+  ForSampleOf(situation.pending, situation, [&](const QueuedJob& job, float weight) {
+    AddPending(job, weight, situation, summary);
+  });
+  ForSampleOf(situation.running, situation, [&](const QueuedJob& job, float weight) {
+    AddRunning(job, weight, situation, summary);
+  });
   return summary;
 }
 

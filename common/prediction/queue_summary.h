@@ -28,7 +28,7 @@ class TypicalTime {
 // How much of what is held comes free, and when.
 class Releases {
  public:
-  void Add(float seconds, int32_t amount) {
+  void Add(float seconds, double amount) {
     amounts_[std::min<size_t>(RoughLog(seconds) * kPerDoubling, amounts_.size() - 1)] += amount;
   }
   double Within(double seconds) const;

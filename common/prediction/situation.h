@@ -16,8 +16,9 @@ namespace daybook::prediction {
 struct Request {
   bool operator==(const Request&) const = default;
 
-  // Processors, or nodes where a log counts nothing else.
-  int32_t size() const { return cpus > 0 ? cpus : nodes; }
+  bool has_size() const { return cpus > 0 || nodes > 0; }
+  // Processors, or nodes where a log counts nothing else, or jobs where it counts neither.
+  int32_t size() const { return cpus > 0 ? cpus : nodes > 0 ? nodes : 1; }
 
   // For the whole job; kUnknown where there is no figure.
   int32_t cpus = kUnknown;
@@ -31,6 +32,7 @@ struct Request {
 
 // A job that waits or runs.
 struct QueuedJob {
+  // Once it runs, with the sizes that it was given.
   Request request;
   Instant submit = 0;
   Instant start = kNoTime;

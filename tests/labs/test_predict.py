@@ -65,6 +65,26 @@ def test_full_queue_lengthens_the_wait_whatever_squeue_is_set_to_show(predict, q
     assert "bob" not in text and "carol" not in text
 
 
+def test_held_jobs_are_not_a_queue(predict, slurm):  # noqa: F811
+    job = slurm.submit("--hold", "--gres=gpu:4", "-t", 120, "--array=1-40", user="alice")
+    try:
+        answer = predict("--mail-type", "END", "-pgeneral", "-G4", "--json", "-t", 120)
+    finally:
+        slurm.run("scancel", job)
+    assert answer["forecasts"][0]["wait_seconds"]["likely"] < 300
+
+
+def test_flags_override_variables_which_override_the_script(predict, slurm):  # noqa: F811
+    script = slurm.folder / "layers.sh"
+    script.write_text("#!/bin/sh\n#SBATCH -p short -t 10 -G 1\n")
+    answer = predict("--json", "-t", 30, script, "--epochs", 5, SBATCH_TIMELIMIT="20",
+                     SBATCH_PARTITION="general", SBATCH_RESERVATION="course")
+    ours = answer["forecasts"][0]
+    assert (ours["partition"], ours["limit_seconds"], ours["gpus"]) == ("general", 1800, 1)
+    assert "--reservation" in answer["caveats"][0]
+    assert "did you mean --partition" in predict("--partiton", "short", expect=2)
+
+
 def test_limit_and_runtime_come_from_the_callers_own_jobs(predict):
     alice, carol = (predict("-G", 2, "-t", "8:00:00", "--json", user=user)
                     for user in ("alice", "carol"))
@@ -79,7 +99,8 @@ def test_limit_and_runtime_come_from_the_callers_own_jobs(predict):
 @pytest.mark.parametrize("options", [
     "--gres=gpu:2 -t 2:30", "-pshort --gpus=a100:3", "--part general -G 1 -t 1-2 # -G 5",
     "--gres=gpu:9", "--gres=gpu:a100:5", "-G 17", "-c 33", "-N 4", "-N 2 --gres=gpu:8",
-    "--mem=300G", "-p nowhere"])
+    "--mem=300G", "-p nowhere", "--gres=gpu:3 --gpus-per-node=1", "-G 4 --gpus-per-task=2",
+    "-n 5 --gpus-per-task=3", "-G 8 --gpus-per-node=2", "-vn2 -N 3 -G 2", "--mincpus=80"])
 def test_script_is_read_and_refused_as_sbatch_does(predict, slurm, options):  # noqa: F811
     script = slurm.folder / "job.sh"
     script.write_text(f"#!/bin/sh\n#SBATCH -p general\n#SBATCH {options}\ntrue\n#SBATCH -t 7\n")
@@ -96,7 +117,8 @@ def test_script_is_read_and_refused_as_sbatch_does(predict, slurm, options):  # 
     slurm.run("scancel", job)
     assert row.startswith(f"{ours['partition']}|{ours['cpus']}|{ours['nodes']}|")
     assert f"gres/gpu={ours['gpus']}" in row
-    assert ours["limit_seconds"] == {"3:00": 180, "1:00:00": 3600, "1-02:00:00": 93600}[limit]
+    assert ours["limit_seconds"] == {"3:00": 180, "1:00:00": 3600, "1-02:00:00": 93600,
+                                     "UNLIMITED": None}[limit]
 
 
 def test_drained_node_gives_no_figure(predict, slurm):  # noqa: F811

@@ -39,7 +39,7 @@ TEST(BatchScript, ReadsEverySpellingThatSbatchDoes) {
   EXPECT_EQ(shape.gpu_type, "a100");
   EXPECT_EQ(shape.most_nodes, 4);
   EXPECT_EQ(shape.mib_per_node, 16384);
-  EXPECT_THAT(shape.not_counted, ElementsAre(HasSubstr("scratch"), "--exclusive"));
+  EXPECT_THAT(shape.not_counted, ElementsAre(HasSubstr("scratch"), "--exclusive", "--time-min"));
   EXPECT_THAT(reporter.warnings, ElementsAre());
 }
 
@@ -59,6 +59,40 @@ TEST(BatchScript, MistakeIsNamedByItsLine) {
     EXPECT_THAT(std::string(ShapeOfOptions(options).status().message()), HasSubstr("job.sh:2"))
         << options;
   }
+}
+
+TEST(BatchScript, UnknownOptionIsNamedAndNotCounted) {
+  RecordingReporter reporter;
+  const JobShape shape = *ShapeOfScript("#SBATCH --partiton gpu -vN2 --tmp=5G\n", reporter);
+  EXPECT_EQ(shape.fewest_nodes, 2);
+  EXPECT_THAT(shape.not_counted, ElementsAre("--tmp", HasSubstr("--partiton")));
+  EXPECT_THAT(reporter.warnings, ElementsAre(HasSubstr("did you mean --partition?")));
+}
+
+TEST(CommandLineTest, TakesWhatSbatchTakesAndLeavesTheScriptItsArguments) {
+  RecordingReporter reporter;
+  const CommandLine line =
+      *ReadCommandLine({"--mail-type", "END", "-D/tmp", "--exclusive=user", "--nice",
+                        "--tasks-per-node", "4", "job.sh", "-pgpu", "input.dat", "-t", "5"},
+                       reporter);
+  const JobShape shape = *ShapeOf(line.settings);
+  EXPECT_EQ(line.script, "job.sh");
+  EXPECT_EQ(shape.tasks_per_node, 4);
+  EXPECT_THAT(shape.partitions, ElementsAre("gpu"));
+  EXPECT_EQ(shape.limit_seconds, 0);
+  EXPECT_THAT(shape.not_counted, ElementsAre("--exclusive", "--nice"));
+  EXPECT_THAT(reporter.warnings, ElementsAre(HasSubstr("input.dat")));
+  for (const char* word : {"--tim=4", "-Z", "-t", ":", "---", "--=1"}) {
+    EXPECT_FALSE(ReadCommandLine({word}, reporter).ok()) << word;
+  }
+}
+
+TEST(CommandLineTest, MemoryIsAskedForInOneWayAndAVariableYields) {
+  Settings settings = {{"mem", {"1G", "--mem"}}, {"mem-per-cpu", {"2G", "--mem-per-cpu"}}};
+  EXPECT_THAT(ShapeOf(settings).status().ToString(), HasSubstr("exclude each other"));
+  settings["mem-per-cpu"].from_variable = true;
+  EXPECT_EQ(ShapeOf(settings)->mib_per_node, 1024);
+  EXPECT_EQ(ShapeOf(settings)->mib_per_cpu, 0);
 }
 
 TEST(BatchScript, EmptyFileIsNotTheDefaultJob) {
@@ -92,6 +126,11 @@ TEST(Placement, TotalsAreThoseThatSlurmRecords) {
       {"-G 12", {2, 2, 12, 3600}},
       {"-n 80", {80, 2, 0, 3600}},
       {"-n 6 --ntasks-per-node 2 --gpus-per-task 1", {6, 3, 6, 3600}},
+      {"--gres=gpu:3 --gpus-per-node=1", {1, 1, 3, 3600}},
+      {"-G 4 --gpus-per-node=2", {2, 2, 4, 3600}},
+      {"-G 4 --gpus-per-task=2", {2, 1, 4, 3600}},
+      {"-n 4 --gpus-per-task=3", {4, 3, 12, 3600}},
+      {"-n 2 -N 3", {2, 2, 0, 3600}},
       {"-G a100:2 --cpus-per-gpu 8", {16, 1, 2, 3600}}};
   for (const auto& [options, request] : cases) {
     EXPECT_EQ(*Place(*ShapeOfOptions(options), MixedPartition()), request) << options;
@@ -104,6 +143,9 @@ TEST(Placement, RequestThatNoNodeCanMeetSaysWhy) {
       {"--gres=gpu:a100:5", "no node has"},
       {"-G v100:1", "v100"},
       {"-c 65", "no node has 65 CPUs"},
+      {"--mincpus 65", "no node has 65 CPUs"},
+      {"-n 5 --gpus-per-task=3", "and 12 GPUs on 3 nodes"},
+      {"-G 8 --gpus-per-node=2", "and 6 GPUs on 3 nodes"},
       {"-G 17", "at most 128 CPUs and 16 GPUs on 3 nodes"},
       {"-N 1 -G 9", "on 1 node"},
       {"-N 2 --gres=gpu:8", "needs 2 nodes, and can have at most 1"},
@@ -140,7 +182,7 @@ class AdviceTest : public testing::Test {
     return Advise(model, model.calibrations.front(), *ShapeOfOptions(options), view);
   }
 
-  const prediction::Model model = *prediction::ParseModel(prediction::Trained().model());
+  prediction::Model model = *prediction::ParseModel(prediction::Trained().model());
   ClusterView view;
 };
 
@@ -151,6 +193,21 @@ TEST_F(AdviceTest, FullQueueMeansALongerWaitAlsoWhenItsJobsNameSeveralPartitions
   EXPECT_GT(wait.likely, 1200);
   FillQueue("doe-lab,gpu");
   EXPECT_EQ(Ask("-c 8 -t 240")->forecasts[0].wait, wait);
+}
+
+TEST_F(AdviceTest, ModelThatLearntWithoutLimitsIsShownNone) {
+  EXPECT_TRUE(model.knows_limits);
+  std::vector<Job> jobs = prediction::BusyJobs(1800);
+  for (Job& job : jobs) job.time_limit_seconds = kUnknown;
+  RecordingReporter reporter;
+  model = *prediction::ParseModel(
+      prediction::TrainOn(jobs, prediction::kTrainedUntil, reporter).model());
+  FillQueue("gpu");
+  const Advice advice = *Ask("-c 8 -t 240");
+  EXPECT_THAT(advice.caveats, ElementsAre(HasSubstr("without time limits")));
+  for (prediction::QueuedJob& job : view.pending) job.request.limit_seconds = 60;
+  for (prediction::QueuedJob& job : view.running) job.request.limit_seconds = 900'000;
+  EXPECT_EQ(Ask("-c 8 -t 5")->forecasts[0].wait, advice.forecasts[0].wait);
 }
 
 TEST_F(AdviceTest, NoFigureIsInvented) {

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "common/prediction/queue_summary.h"
 #include "services/aggregate/prediction/backtest.h"
 #include "services/aggregate/prediction/baselines.h"
 #include "services/aggregate/prediction/boosting.h"
@@ -21,7 +22,8 @@ std::map<uint64_t, std::vector<Estimate>> PredictionsUpTo(const std::vector<Job>
                                                           Instant instant) {
   const History history = HistoryOf(jobs);
   RecordingReporter reporter;
-  const Replay replay = *ReplayHistory(history, Calendar(), {}, std::nullopt, reporter);
+  const Replay replay =
+      *ReplayHistory(history, Calendar(), {.waived_at_first = true}, std::nullopt, reporter);
   const Calibrated plain = Calibrate(history, replay, Target::kWait, 0.9);
   const Calibrated tandem = Calibrate(history, replay, Target::kTandemWait, 0.9);
   const Calibrated chosen = ChooseWaits(replay, TandemNights(history, replay), plain, tandem);
@@ -82,6 +84,24 @@ TEST_F(LookAhead, LogCutOffWithJobsStillWaitingChangesNothing) {
   ExpectSamePredictions(jobs);
 }
 
+TEST_F(LookAhead, OutcomesThatTheLogDoesNotStateChangeNothing) {
+  for (Job& job : jobs) {
+    if (job.end < instant) continue;
+    job.state = JobState::kOther;
+    job.end = kNoTime;
+    if (job.start >= instant) job.start = kNoTime;
+  }
+  ExpectSamePredictions(jobs);
+}
+
+TEST_F(LookAhead, PeopleWhoComeLaterChangeNothing) {
+  for (Job& job : jobs) job.user = 1 + job.user % 2;
+  const auto before = PredictionsUpTo(jobs, instant);
+  ASSERT_GT(before.size(), 500);
+  jobs.back().user = 3;
+  EXPECT_TRUE(PredictionsUpTo(jobs, instant) == before);
+}
+
 TEST_F(LookAhead, LaterCancellationsChangeNothing) {
   for (Job& job : jobs) {
     if (job.start < instant) continue;
@@ -125,6 +145,56 @@ TEST(BacktestTest, LogWithoutUsersOrLimitsIsStillScored) {
   const Slice all = RunBacktest(HistoryOf(jobs), Calendar(), 0.9, reporter)->overall;
   EXPECT_LT(*all.wait.error, *all.wait_rolling.error);
   EXPECT_EQ(all.runtime_request.error, std::nullopt);
+}
+
+TEST(BacktestTest, JobsWithoutASizeAreScoredOnlyIfNoneHasOne) {
+  std::vector<Job> jobs = BusyJobs(900);
+  RecordingReporter reporter;
+  for (const int unsized : {100, 900}) {
+    for (int i = 0; i < unsized; ++i) jobs[i].cpus = jobs[i].nodes = kUnknown;
+    EXPECT_EQ(RunBacktest(HistoryOf(jobs), Calendar(), 0.9, reporter)->finished_jobs,
+              unsized == 900 ? 900 : 800);
+  }
+}
+
+TEST(TimelineTest, RunningJobHoldsWhatItWasGivenAsInSqueue) {
+  std::vector<Job> jobs = BusyJobs(2);
+  jobs[0].requested_cpus = 1;
+  jobs[0].cpus = 32;
+  jobs[0].end = jobs[1].submit + 1;
+  const History history = HistoryOf(jobs);
+  const Calendar calendar;
+  const Disclosure disclosure;
+  Timeline timeline(history, calendar, disclosure);
+  timeline.Submit(0, {history.jobs[0].request, jobs[0].submit});
+  EXPECT_EQ(timeline.SituationOf(1).pending.at(0).request.cpus, 1);
+  timeline.AdvanceTo(jobs[1].submit);
+  EXPECT_EQ(timeline.SituationOf(1).running.at(0).request.cpus, 32);
+}
+
+TEST(QueueSummaryTest, LongQueueIsSampledWithoutLosingTheFewThatMatter) {
+  std::vector<QueuedJob> pending(50'000, {.request = {.cpus = 4, .partition = 2}, .user = 7});
+  pending[123] = {.request = {.cpus = 2, .partition = 1}, .user = 8};
+  pending[456] = {.request = {.cpus = 2, .partition = 2}, .user = 9};
+  const QueueSummary queue =
+      SummariseQueue({.request = {.cpus = 1, .partition = 1}, .user = 9, .pending = pending});
+  EXPECT_NEAR(queue.all.pending_size, 200'000, 400);
+  EXPECT_EQ(queue.partition.pending_jobs, 1);
+  EXPECT_EQ(queue.own.pending_jobs, 1);
+}
+
+TEST(FeaturesTest, BoundCoversTheCallersOwnBacklog) {
+  const Instant now = 10'000;
+  const std::vector<QueuedJob> running(2, {.submit = 0, .start = now - 3600, .user = 1});
+  std::vector<QueuedJob> pending(400, {.submit = now - 60, .user = 1});
+  const auto bound = [&] {
+    const Example example =
+        Describe({.now = now, .user = 1, .pending = pending, .running = running});
+    return WaitInSeconds({}, 0.9, {}, example.own_backlog_seconds).upper;
+  };
+  EXPECT_NEAR(bound(), 400 * 3600 / 2, 1000);
+  pending.resize(3);
+  EXPECT_EQ(bound(), 0);
 }
 
 TEST(BacktestTest, ShortLogGetsNoFigure) {

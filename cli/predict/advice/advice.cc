@@ -36,10 +36,15 @@ class Adviser {
         calibration_(calibration),
         calendar_(std::move(calendar)),
         view_(std::move(view)) {
-    for (const OwnJob& own : view_.own) past_.push_back(own.job);
+    for (const OwnJob& own : view_.own) {
+      past_.push_back(own.job);
+      past_.back().request = AsInTraining(own.job.request);
+    }
     for (std::vector<QueuedJob>* jobs : {&view_.pending, &view_.running}) {
-      for (QueuedJob& job : *jobs)
+      for (QueuedJob& job : *jobs) {
+        job.request = AsInTraining(job.request);
         PredictQueued(model_.queued, SituationAt(job.submit, job.request), job);
+      }
     }
   }
 
@@ -90,6 +95,11 @@ class Adviser {
   }
 
  private:
+  Request AsInTraining(Request request) const {
+    if (!model_.knows_limits) request.limit_seconds = kUnknown;
+    return request;
+  }
+
   Situation SituationAt(Instant now, const Request& request) const {
     const absl::string_view partitions = view_.names[request.partition];
     return {.now = now,
@@ -125,7 +135,7 @@ class Adviser {
 
   Forecast Predict(const Request& request) const {
     const std::vector<QueuedJob> pending = PendingAsSeenFrom(request.partition);
-    Situation situation = SituationAt(view_.now, request);
+    Situation situation = SituationAt(view_.now, AsInTraining(request));
     situation.user = kCaller;
     situation.pending = pending;
     situation.running = view_.running;
@@ -133,8 +143,8 @@ class Adviser {
     const prediction::Example example = Describe(situation);
     const double confidence = calibration_.confidence;
     Forecast forecast{view_.names[request.partition], request,
-                      ToSeconds(Evaluate(model_.wait, prediction::kForWait, example), confidence,
-                                calibration_.wait)};
+                      WaitInSeconds(Evaluate(model_.wait, prediction::kForWait, example),
+                                    confidence, calibration_.wait, example.own_backlog_seconds)};
     if (past_.empty()) return forecast;
     forecast.runtime = ToSeconds(Evaluate(model_.runtime, prediction::kForRuntime, example),
                                  confidence, calibration_.runtime, request.limit_seconds);
@@ -166,6 +176,10 @@ std::vector<std::string> CaveatsOf(const JobShape& shape, const prediction::Mode
   if (!shape.not_counted.empty()) {
     caveats.push_back(absl::StrCat("The figures leave out ", absl::StrJoin(shape.not_counted, ", "),
                                    ", which can add to the wait."));
+  }
+  if (!model.knows_limits) {
+    caveats.emplace_back(
+        "The model learnt from jobs without time limits, so yours is left out of the wait.");
   }
   if (!shape.qos.empty() && FindFigures(model.figures.qos, shape.qos) == nullptr) {
     caveats.push_back(absl::StrCat("The model has no figures for the QOS ", Quoted(shape.qos),

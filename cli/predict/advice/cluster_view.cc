@@ -88,6 +88,13 @@ bool ReadNodeGroup(const Cells& cells, ClusterView& view) {
   return true;
 }
 
+// Such a job waits for a person, not for the cluster, and sacct does not show it to training.
+bool IsParked(absl::string_view reason) {
+  const std::string text = absl::AsciiStrToLower(reason);
+  return absl::StrContains(text, "held") || absl::StrContains(text, "hold") ||
+         text == "dependencyneversatisfied";
+}
+
 bool ReadQueuedJob(const Cells& cells, uid_t caller, ClusterView& view) {
   const bool pending = cells[1] == "PD";
   const std::optional<int64_t> user = ingest::ParseDigits(cells[0]);
@@ -98,6 +105,7 @@ bool ReadQueuedJob(const Cells& cells, uid_t caller, ClusterView& view) {
   const std::optional<ingest::Tres> tres =
       ingest::IsAbsent(cells[9]) ? ingest::Tres() : ingest::ParseTres(cells[9]);
   if (!user || !submit || !start || !cpus || !nodes || !tres) return false;
+  if (pending && IsParked(cells[10])) return true;
   const prediction::Request request{static_cast<int32_t>(*cpus),
                                     static_cast<int32_t>(*nodes),
                                     tres->gpus.total,
@@ -182,12 +190,12 @@ absl::StatusOr<ClusterView> AskSlurm(const SlurmPrograms& programs, bool hidden_
 
   constexpr char kColumns[] =
       "--Format=UserID:|,StateCompact:|,Partition:|,QOS:|,SubmitTime:|,StartTime:|,TimeLimit:|,"
-      "NumCPUs:|,NumNodes:|,tres-alloc:|";
+      "NumCPUs:|,NumNodes:|,tres-alloc:|,Reason:|";
   const uid_t caller = getuid();
   RETURN_IF_ERROR(
       ForEachRow({programs.squeue, "--all", "--array", "--noheader", "--noconvert",
                   "--states=PD,R,S,CF", kColumns},
-                 10, [&](const Cells& cells) { return ReadQueuedJob(cells, caller, view); }));
+                 11, [&](const Cells& cells) { return ReadQueuedJob(cells, caller, view); }));
   view.now = Now();
   RETURN_IF_ERROR(RefuseHiddenQueue(programs, view));
 

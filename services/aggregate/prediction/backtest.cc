@@ -9,7 +9,6 @@
 #include "common/base/text.h"
 #include "services/aggregate/prediction/baselines.h"
 #include "services/aggregate/prediction/calibration.h"
-#include "services/aggregate/prediction/people.h"
 #include "services/aggregate/prediction/replay.h"
 
 namespace daybook::prediction {
@@ -106,13 +105,16 @@ double TandemShare(const Replay& replay, const std::vector<bool>& tandem_nights,
   return chosen / jobs.size();
 }
 
-// A log that names fewer people than a leaf should have, or none, is judged without that rule.
-Disclosure DisclosureFor(const History& history) {
-  Disclosure disclosure;
-  PeopleCount people(disclosure.fewest_people);
-  for (const LoggedJob& job : history.jobs) people.Add(job.user);
-  if (!people.enough()) disclosure.fewest_people = 0;
-  return disclosure;
+// The jobs that ran to an end, less those that lack a size while others have one.
+std::vector<uint32_t> ScorableJobs(const History& history) {
+  const bool sized = std::any_of(history.jobs.begin(), history.jobs.end(),
+                                 [](const LoggedJob& job) { return job.request.has_size(); });
+  std::vector<uint32_t> scorable;
+  for (uint32_t index = 0; index < history.jobs.size(); ++index) {
+    const LoggedJob& job = history.jobs[index];
+    if (job.finished() && job.request.has_size() == sized) scorable.push_back(index);
+  }
+  return scorable;
 }
 
 void ScoreSlices(const History& history, const Contestants& all, absl::Span<const uint32_t> scored,
@@ -134,11 +136,8 @@ void ScoreSlices(const History& history, const Contestants& all, absl::Span<cons
 
 absl::StatusOr<Backtest> RunBacktest(const History& history, const Calendar& calendar,
                                      double confidence, Reporter& reporter) {
-  std::vector<uint32_t> finished;
-  for (uint32_t index = 0; index < history.jobs.size(); ++index) {
-    if (history.jobs[index].finished()) finished.push_back(index);
-  }
-  ASSIGN_OR_RETURN(const Replay replay, ReplayHistory(history, calendar, DisclosureFor(history),
+  const std::vector<uint32_t> finished = ScorableJobs(history);
+  ASSIGN_OR_RETURN(const Replay replay, ReplayHistory(history, calendar, {.waived_at_first = true},
                                                       std::nullopt, reporter));
   const size_t cut = finished.size() * 7 / 10;
   const auto first =
@@ -146,7 +145,7 @@ absl::StatusOr<Backtest> RunBacktest(const History& history, const Calendar& cal
   const std::vector<uint32_t> scored(first, finished.end());
   if (scored.empty()) {
     return Failure("too little history: ", Counted(finished.size(), "job"),
-                   " with a size, a wait and a runtime. The first model is fitted at the midnight "
+                   " with a wait and a runtime. The first model is fitted at the midnight "
                    "after ",
                    kFewestJobsToTrain,
                    " have ended, and predicts those that follow; give a "

@@ -122,9 +122,10 @@ Calibrated Calibrate(const History& history, const Replay& replay, Target target
       const LoggedJob& job = history.jobs[index];
       const RawPrediction& raw = replay.predictions[index];
       const bool run = target == Target::kRuntime;
-      const Spread& spread = run ? raw.runtime : target == Target::kWait ? raw.wait : raw.tandem;
       const Estimate estimate =
-          ToSeconds(spread, confidence, result.shifts, run ? job.request.limit_seconds : kUnknown);
+          run ? ToSeconds(raw.runtime, confidence, result.shifts, job.request.limit_seconds)
+              : WaitInSeconds(target == Target::kWait ? raw.wait : raw.tandem, confidence,
+                              result.shifts, raw.own_backlog_seconds);
       const Stretch stretch = run ? RunOf(job) : WaitOf(job);
       lower.Add(AtLeast(stretch, estimate.lower));
       upper.Add(AtMost(stretch, estimate.upper));

@@ -16,11 +16,11 @@ int32_t FirstPositive(int32_t first, int32_t second) {
 bool IsPlausible(Instant time) { return time > -(int64_t{1} << 40) && time < (int64_t{1} << 40); }
 
 bool CanBeReplayed(const LoggedJob& job, JobState state) {
-  if (!IsPlausible(job.submit) || job.request.size() <= 0) return false;
+  if (!IsPlausible(job.submit)) return false;
   if (job.started() && (job.start < job.submit || !IsPlausible(job.start))) return false;
   if (job.end != kNoTime) return job.end >= std::max(job.submit, job.start) && IsPlausible(job.end);
   // A job that is over, at a time that the log does not give, would stay in the queue for ever.
-  return !IsFinal(state) || (job.started() && state == JobState::kOther);
+  return !IsFinal(state) || state == JobState::kOther;
 }
 
 }  // namespace
@@ -38,6 +38,9 @@ Request RequestOf(const Job& job, const JobNames& names) {
 absl::Status HistoryBuilder::Add(const Job& job, const JobNames& names) {
   LoggedJob logged{
       RequestOf(job, names), job.submit, job.start, job.end, job.id, job.user, rows_++};
+  logged.given_cpus = FirstPositive(job.cpus, logged.request.cpus);
+  logged.given_nodes = FirstPositive(job.nodes, logged.request.nodes);
+  logged.given_gpus = std::max(names.gpu_mixes[job.gpu_mix].total, logged.request.gpus);
   if (logged.started() && logged.end == kNoTime && IsFinal(job.state) && job.elapsed_seconds >= 0 &&
       IsPlausible(logged.start)) {
     logged.end = logged.start + job.elapsed_seconds;

@@ -13,6 +13,11 @@ namespace daybook::prediction {
 struct LoggedJob {
   bool started() const { return start != kNoTime; }
   bool finished() const { return start != kNoTime && end != kNoTime; }
+  // The request, with the sizes that the job held while it ran.
+  Request held() const {
+    return {given_cpus,        given_nodes, given_gpus, request.limit_seconds,
+            request.partition, request.qos};
+  }
 
   Request request;
   Instant submit = 0;
@@ -24,6 +29,10 @@ struct LoggedJob {
   uint32_t user = 0;
   // Its place among the rows that were added.
   uint32_t row = 0;
+  // More than was asked for where a cluster hands out whole cores or nodes.
+  int32_t given_cpus = request.cpus;
+  int32_t given_nodes = request.nodes;
+  int32_t given_gpus = request.gpus;
 };
 
 struct History {
@@ -32,7 +41,8 @@ struct History {
   // Indexed by Request's fields.
   std::vector<std::string> partitions{""};
   std::vector<std::string> qos{""};
-  // Rows without a submission or a size, with times out of order, or repeated.
+  // Rows without a submission or the end that their state implies, with times out of order, or
+  // repeated.
   int64_t rows_left_out = 0;
 };
 

@@ -37,6 +37,15 @@ void TrimHistory(Instant since, Instant until, History& history) {
   }
 }
 
+// With too few limits to learn from, it forgets them all, and gives false.
+bool KeepLimits(History& history) {
+  const auto limited = [](const LoggedJob& job) { return job.request.limit_seconds > 0; };
+  const size_t count = std::count_if(history.jobs.begin(), history.jobs.end(), limited);
+  if (count >= kFewestJobsToTrain) return true;
+  for (LoggedJob& job : history.jobs) job.request.limit_seconds = kUnknown;
+  return false;
+}
+
 // Counts only bounds that have run out: of the others, just the successes are known yet.
 std::vector<Record> RecentRecords(const History& history, const Replay& replay,
                                   const Calibrated& waits, const Model& model) {
@@ -121,6 +130,7 @@ void NoteUnlistedPartitions(const History& history, const GroupsConfig& groups,
 absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, History history,
                                      Reporter& reporter) {
   TrimHistory(until - config.prediction.history_days * kSecondsPerDay, until, history);
+  const bool knows_limits = KeepLimits(history);
   const Disclosure disclosure{config.privacy.k, config.groups.partitions, config.groups.qos};
   ASSIGN_OR_RETURN(Replay replay,
                    ReplayHistory(history, config.calendar, disclosure, until, reporter));
@@ -130,6 +140,11 @@ absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, Histor
                    Counted(history.jobs.size(), "job"), "; backfill with --since, or wait");
   }
   NoteUnlistedPartitions(history, config.groups, reporter);
+  if (!knows_limits) {
+    reporter.Note(
+        "the predictor learnt from jobs without time limits, and does better with them; give a "
+        "dump the columns TimelimitRaw and ReqTRES");
+  }
 
   const std::vector<bool> tandem_nights = TandemNights(history, replay);
   const bool tandem = tandem_nights.back();
@@ -138,6 +153,7 @@ absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, Histor
               .timezone = config.calendar.name(),
               .jobs = static_cast<int64_t>(history.jobs.size()),
               .fewest_people = config.privacy.k,
+              .knows_limits = knows_limits,
               .figures = std::move(replay.figures),
               .queued = tandem ? std::move(replay.forests.queued) : Forest(),
               .runtime = std::move(replay.forests.runtime),

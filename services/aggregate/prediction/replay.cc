@@ -27,12 +27,19 @@ size_t NextFitAfter(size_t jobs) {
 class Replayer {
  public:
   Replayer(const History& history, const Calendar& calendar, const Disclosure& disclosure)
-      : history_(history), disclosure_(disclosure), timeline_(history, calendar, disclosure) {
+      : history_(history),
+        fewest_people_(disclosure.fewest_people),
+        people_(fewest_people_),
+        disclosure_(disclosure),
+        timeline_(history, calendar, disclosure_) {
     replay_.first_predicted = history.jobs.size();
   }
 
   absl::Status RunNight(Instant now, bool last) {
     const size_t seen = examples_.size();
+    if (disclosure_.waived_at_first) {
+      disclosure_.fewest_people = people_.enough() ? fewest_people_ : 0;
+    }
     timeline_.AdvanceTo(now);
     timeline_.RunNight();
     replay_.nights.push_back({now, seen});
@@ -46,14 +53,15 @@ class Replayer {
 
   void Submit(uint32_t index) {
     const LoggedJob& job = history_.jobs[index];
+    people_.Add(job.user);
     timeline_.AdvanceTo(job.submit);
     const Situation situation = timeline_.SituationOf(index);
     if (situation.cluster == nullptr) first_with_figures_ = index + 1;
     const Example& example = examples_.emplace_back(Describe(situation));
     const Forests& forests = replay_.forests;
-    replay_.predictions.push_back({Evaluate(forests.runtime, kForRuntime, example),
-                                   Evaluate(forests.wait, kForWait, example),
-                                   Evaluate(forests.tandem, kForTandem, example)});
+    replay_.predictions.push_back(
+        {Evaluate(forests.runtime, kForRuntime, example), Evaluate(forests.wait, kForWait, example),
+         Evaluate(forests.tandem, kForTandem, example), example.own_backlog_seconds});
     // The hundredth job of somebody's day teaches less than the first.
     const int rank = job.user == 0 ? 1 : ++submitted_today_[job.user];
     novelty_.push_back(std::min(1.0, std::pow(40.0 / rank, 0.7)));
@@ -114,15 +122,17 @@ class Replayer {
   }
 
   const History& history_;
-  const Disclosure& disclosure_;
+  const int64_t fewest_people_;
+  PeopleCount people_;
+  // As in force tonight.
+  Disclosure disclosure_;
   Timeline timeline_;
   // For each job so far.
   std::vector<Example> examples_;
   std::vector<float> novelty_;
   absl::flat_hash_map<uint32_t, int> submitted_today_;
   // Earlier jobs met a cluster of unknown size, where everyone was new. From them, trees would
-  // learn
-  // that newcomers do not wait; so they serve only while there is little else.
+  // learn that newcomers do not wait; so they serve only while there is little else.
   size_t first_with_figures_ = 0;
   size_t next_fit_ = 0;
   Replay replay_;

@@ -31,6 +31,7 @@ struct RawPrediction {
   Spread runtime;
   Spread wait;
   Spread tandem;
+  float own_backlog_seconds = 0;
 };
 
 struct Night {

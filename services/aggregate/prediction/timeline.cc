@@ -68,11 +68,12 @@ void Timeline::Start(uint32_t index) {
   const LoggedJob& job = history_.jobs[index];
   QueuedJob queued = Take(pending_, index);
   queued.start = job.start;
+  queued.request = job.held();
   Put(running_, index, queued);
   for (Label* label : {&cluster_, &partitions_[job.request.partition], &qos_[job.request.qos]}) {
     label->started.push_back(index);
-    label->load.size += job.request.size();
-    label->load.gpus += job.request.gpus;
+    label->load.size += job.held().size();
+    label->load.gpus += job.given_gpus;
     Load& peak = label->peaks.back();
     peak = {std::max(peak.size, label->load.size), std::max(peak.gpus, label->load.gpus)};
   }
@@ -84,8 +85,8 @@ void Timeline::End(uint32_t index) {
   if (!job.started()) return;
   for (Label* label : {&cluster_, &partitions_[job.request.partition], &qos_[job.request.qos]}) {
     label->finished.push_back(index);
-    label->load.size -= job.request.size();
-    label->load.gpus -= job.request.gpus;
+    label->load.size -= job.held().size();
+    label->load.gpus -= job.given_gpus;
   }
   if (job.user != 0) past_[job.user].push_back({job.request, job.submit, job.start, job.end});
 }

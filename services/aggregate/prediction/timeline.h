@@ -26,6 +26,8 @@ struct Disclosure {
   // No value allows every name.
   std::optional<std::set<std::string>> partitions;
   std::optional<std::set<std::string>> qos;
+  // For a model that is only scored: `fewest_people` applies once the log has named that many.
+  bool waived_at_first = false;
 };
 
 class Timeline {
