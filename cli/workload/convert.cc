@@ -30,9 +30,9 @@ class ConvertVerb : public Verb {
     Console console;
     aggregate::JobTable table(aggregate::JobTable::Keep::kDetails);
     ASSIGN_OR_RETURN(const ingest::LogSummary log, LoadLog(log_.path(), options, table, console));
-    const SwfFile file = log.format == ingest::LogFormat::kSwf
-                             ? std::move(copier).Finish(log, table.jobs_found())
-                             : ExportSwf(table, log);
+    const bool copied = log.format == ingest::LogFormat::kSwf && !log.joined;
+    const SwfFile file =
+        copied ? std::move(copier).Finish(log, table.jobs_found()) : ExportSwf(table, log);
     console.ClearBar();
     RETURN_IF_ERROR(Print(file.header));
     for (const std::string& piece : file.body) RETURN_IF_ERROR(Print(piece));
@@ -40,6 +40,11 @@ class ConvertVerb : public Verb {
                               Counted(log.records, "record"), ".",
                               file.losses.empty() ? "" : " SWF cannot hold:"));
     for (const std::string& loss : file.losses) console.Note("  " + loss);
+    if (copied) {
+      console.Note(
+          "People and groups are numbered anew, but the header's comments are copied: check them "
+          "for names and for the old numbers.");
+    }
     return absl::OkStatus();
   }
 

@@ -77,11 +77,14 @@ absl::Status Collection::CollectDump() {
   RETURN_IF_ERROR(SpareCutDays(answer, options_, settings_, store_, coverage));
   window_ = coverage.window;
   RETURN_IF_ERROR(RefuseEmptyWindow(answer, window_));
+  WarnOfOldDump(answer.extent, window_, settings_, reporter_);
   const bool has_gpu_runs = HasGpuRuns(answer.table);
   RETURN_IF_ERROR(Commit(answer, coverage));
   if (!has_gpu_runs) {
     reporter_.Warn(
-        "the dump has no GPU jobs. If the cluster has GPUs, add gres/gpu to "
+        "the dump has no GPU jobs, so any GPUs in cluster.yaml are published as idle. SWF, Moab "
+        "and "
+        "MetaCentrum logs cannot record GPUs; for Slurm, add gres/gpu to "
         "AccountingStorageTRES in slurm.conf, and AllocTRES to the dump");
   }
   return absl::OkStatus();

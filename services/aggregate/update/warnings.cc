@@ -82,6 +82,19 @@ void WarnOfDifferences(const DayIndex& days, DayRange window, Reporter& reporter
   }
 }
 
+void WarnOfOldDump(const Extent& extent, DayRange window, const Settings& settings,
+                   Reporter& reporter) {
+  constexpr int32_t kLongestSilenceDays = 3;
+  const int32_t last = settings.DateOf(std::max(extent.last_submit, extent.last_end));
+  if (!extent.has_open_run || window.until - 1 - last <= kLongestSilenceDays) return;
+  reporter.Warn(absl::StrCat(
+      "nothing in the dump was submitted or ended after ", FormatDate(DateOfNumber(last)),
+      ", but a job in it is still running, so days are written up to ",
+      FormatDate(DateOfNumber(window.until - 1)),
+      ". If the dump is that old, load it with --until ", FormatDate(DateOfNumber(last + 1)),
+      ", or follow it with a newer one"));
+}
+
 void WarnOfOddities(const Oddities& oddities, const Settings& settings, Reporter& reporter) {
   WarnOfRunaways(oddities, settings, reporter);
   if (oddities.vanished_runs > 0) {

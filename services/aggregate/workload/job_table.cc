@@ -7,6 +7,7 @@
 
 #include <absl/hash/hash.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 
 #include "common/base/calendar.h"
 #include "common/base/status.h"
@@ -92,7 +93,7 @@ absl::Status JobTable::Add(const Job& job, const JobNames& names) {
   if (rows_ == std::numeric_limits<uint32_t>::max()) {
     return Failure("the log has too many rows for one study; split it by date");
   }
-  if (job.user >= user_count_ || job.partition >= queues_.size() ||
+  if (job.user >= user_count_ || job.account >= account_count_ || job.partition >= queues_.size() ||
       job.flag_set >= flag_sets_.size()) {
     LearnNames(names);
   }
@@ -124,21 +125,25 @@ absl::Status JobTable::Add(const Job& job, const JobNames& names) {
 }
 
 void JobTable::LearnNames(const JobNames& names) {
-  for (; user_count_ < names.users.size(); ++user_count_) {
-    const std::string& user = names.users[user_count_];
-    // Logs that number their people number their queues too.
-    if (!std::all_of(user.begin(), user.end(), absl::ascii_isdigit)) {
-      user_name_hashes_.insert(NameHash(user));
+  const auto learn = [this](const std::vector<std::string>& all, size_t& count) {
+    for (; count < all.size(); ++count) {
+      // Logs that number their people number their queues too.
+      if (std::all_of(all[count].begin(), all[count].end(), absl::ascii_isdigit)) continue;
+      private_hashes_.insert(NameHash(all[count]));
     }
-  }
+  };
+  learn(names.users, user_count_);
+  learn(names.accounts, account_count_);
   queues_.insert(queues_.end(), names.partitions.begin() + queues_.size(), names.partitions.end());
   flag_sets_.insert(flag_sets_.end(), names.flag_sets.begin() + flag_sets_.size(),
                     names.flag_sets.end());
 }
 
 std::string JobTable::QueueLabel(uint32_t queue) const {
-  const std::string& name = queues_[queue];
-  return user_name_hashes_.contains(NameHash(name)) ? absl::StrCat("(queue ", queue, ")") : name;
+  for (const absl::string_view part : absl::StrSplit(queues_[queue], ',')) {
+    if (private_hashes_.contains(NameHash(part))) return absl::StrCat("(queue ", queue, ")");
+  }
+  return queues_[queue];
 }
 
 // Nearly every key is unique, so a sieve spares sorting them all.

@@ -157,7 +157,9 @@ class JobTable : public JobSink {
   uint64_t last_key_ = 0;
 
   size_t user_count_ = 1;
-  absl::flat_hash_set<size_t> user_name_hashes_;
+  size_t account_count_ = 1;
+  // Of the names of people and accounts.
+  absl::flat_hash_set<size_t> private_hashes_;
   std::vector<std::string> queues_{""};
   std::vector<std::string> flag_sets_{""};
 };

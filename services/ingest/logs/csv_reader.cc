@@ -3,11 +3,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/strip.h>
 
 #include "common/base/status.h"
 #include "common/base/text.h"
 #include "services/ingest/logs/csv_row.h"
 #include "services/ingest/logs/reading.h"
+#include "services/ingest/logs/written_number.h"
 #include "services/ingest/text/values.h"
 
 namespace daybook::ingest {
@@ -80,6 +82,12 @@ absl::StatusOr<CsvLayout> MakeLayout(Reading& reading, const CsvStart& start,
   return layout;
 }
 
+// As sacct lists "7.batch" and "7.0" below job 7.
+bool IsStepOf(absl::string_view job, absl::string_view id) {
+  if (job.empty() || !absl::ConsumePrefix(&id, job) || !absl::ConsumePrefix(&id, ".")) return false;
+  return id == "batch" || id == "extern" || id == "interactive" || ParseDigits(id);
+}
+
 }  // namespace
 
 absl::Status ReadCsv(Reading& reading) {
@@ -89,12 +97,20 @@ absl::Status ReadCsv(Reading& reading) {
   ASSIGN_OR_RETURN(const CsvLayout layout, MakeLayout(reading, start, choice));
   TimeParser times(reading.summary().calendar.zone());
   times.LearnDateOrder(lines.Head());
-  CsvRowParser parser(times, reading.names());
+  CsvRowParser parser(times, reading.names(), DecimalMarkOf(lines.Head(), start.record.separator));
   JobIds ids;
   Table table(lines, start.record, start.is_header);
   Job job;
+  std::string last_id;
   while (table.Next()) {
     RETURN_IF_ERROR(reading.BeginRecord(table.line_number()));
+    if (const auto& id = layout[CsvField::kId]; id && table.fits()) {
+      if (IsStepOf(last_id, table.fields()[id->place])) {
+        reading.Unread("job steps");
+        continue;
+      }
+      last_id = std::string(table.fields()[id->place]);
+    }
     if (!table.fits() || !parser.Parse(table.fields(), layout, job)) {
       RETURN_IF_ERROR(reading.Reject(table.fits() ? parser.cause() : table.Misfit()));
       continue;
@@ -110,6 +126,10 @@ absl::Status ReadCsv(Reading& reading) {
                "with a state that is not known: counted as OTHER (for exit codes, use --columns "
                "exit=COLUMN)");
   reading.Warn(parser.rows_without_seconds(), "row", "with times that lack seconds");
+  reading.Warn(parser.two_part_durations(), "duration",
+               "such as 4:00: read as minutes and seconds (for hours and minutes, give the column "
+               "a unit, as in --columns limit=COLUMN:h)");
+  if (layout.Reads(start.record.width - 1)) reading.WarnIfCutOff();
   reading.Warn(times.skipped_times(), "time", "in an hour that the clocks skipped: check the zone");
   return absl::OkStatus();
 }

@@ -6,11 +6,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/strip.h>
 
 #include "services/ingest/logs/reading.h"
+#include "services/ingest/logs/written_number.h"
 #include "services/ingest/text/values.h"
 
 namespace daybook::ingest {
@@ -29,25 +29,6 @@ std::optional<JobState> StateOfWord(absl::string_view text) {
     if (absl::EqualsIgnoreCase(word, text)) return state;
   }
   return ParseState(text);
-}
-
-// Of a point and a comma, the later is the decimal mark. Alone, it is the comma where semicolons
-// part the fields, and otherwise the point; the other groups digits if it can.
-std::optional<double> ParseWrittenNumber(absl::string_view text, char separator) {
-  const bool both = absl::StrContains(text, '.') && absl::StrContains(text, ',');
-  const char mark = both ? text[text.find_last_of(".,")] : (separator == ';' ? ',' : '.');
-  std::string plain(text);
-  if (const size_t at = text.find(mark); at != absl::string_view::npos && at == text.rfind(mark)) {
-    const std::optional<int64_t> whole = at == 0 ? 0 : ParseCount(text.substr(0, at));
-    if (!whole) return std::nullopt;
-    plain = absl::StrCat(*whole, ".", text.substr(at + 1));
-  } else if (!text.empty() && absl::ascii_isdigit(text.back())) {
-    if (const std::optional<int64_t> grouped = ParseCount(text)) return *grouped;
-    std::replace(plain.begin(), plain.end(), ',', '.');
-  }
-  double value = 0;
-  if (!absl::SimpleAtod(plain, &value) || !std::isfinite(value)) return std::nullopt;
-  return value;
 }
 
 // Where the clocks went back, takes the later reading of a time if the earlier cannot be right.
@@ -84,7 +65,7 @@ std::optional<double> CsvRowParser::Number(CsvField field) {
   }
   if (IsAbsent(text)) return std::nullopt;
   const double sign = absl::ConsumePrefix(&text, "-") ? -1 : 1;
-  const std::optional<double> size = ParseWrittenNumber(text, fields_->separator());
+  const std::optional<double> size = ParseWrittenNumber(text, decimal_mark_);
   if (!size) {
     Refuse(field, "is not a number");
     return std::nullopt;
@@ -111,6 +92,12 @@ std::optional<int32_t> CsvRowParser::Duration(CsvField field) {
     const int64_t sign = absl::ConsumePrefix(&text, "-") ? -1 : 1;
     if (const std::optional<int64_t> whole = ParseDuration(text)) seconds = sign * *whole;
     if (!seconds) Refuse(field, "is not a duration");
+    // Slurm's "MM:SS.mmm" and "D-HH:MM" leave no doubt.
+    const bool two_parts =
+        text.find(':') == text.rfind(':') && text.find_first_of(".- ") == text.npos;
+    const CsvLayout::Source& source = *(*layout_)[field];
+    if (seconds && two_parts && source.scale >= 60) *seconds *= 60;
+    two_part_durations_ += two_parts && source.unit.empty() && seconds != 0;
   } else if (absl::ConsumeSuffix(&text, " days") || absl::ConsumeSuffix(&text, " day")) {
     if (const std::optional<int64_t> days = ParseDigits(text)) seconds = 86400.0 * *days;
     if (!seconds) Refuse(field, "is not a duration");

@@ -13,7 +13,8 @@ namespace daybook::ingest {
 
 class CsvRowParser {
  public:
-  CsvRowParser(TimeParser& times, Interner& names) : times_(times), names_(names) {}
+  CsvRowParser(TimeParser& times, Interner& names, char decimal_mark)
+      : times_(times), names_(names), decimal_mark_(decimal_mark) {}
 
   // Fills all but the id's number. False for a bad row, of which cause() tells.
   bool Parse(const Fields& fields, const CsvLayout& layout, Job& job);
@@ -21,6 +22,8 @@ class CsvRowParser {
 
   int64_t unknown_states() const { return unknown_states_; }
   int64_t rows_without_seconds() const { return rows_without_seconds_; }
+  // Such as "4:00", in a column of no stated unit.
+  int64_t two_part_durations() const { return two_part_durations_; }
 
  private:
   absl::string_view Text(CsvField field) const;
@@ -37,12 +40,14 @@ class CsvRowParser {
 
   TimeParser& times_;
   Interner& names_;
+  char decimal_mark_;
   const Fields* fields_ = nullptr;
   const CsvLayout* layout_ = nullptr;
   TextMap<std::optional<JobState>> states_;
   std::string cause_;
   int64_t unknown_states_ = 0;
   int64_t rows_without_seconds_ = 0;
+  int64_t two_part_durations_ = 0;
 };
 
 }  // namespace daybook::ingest

@@ -91,10 +91,15 @@ absl::Status JobEvents::EmitUnended(const OpenJob& open) {
   job.end = open.deleted == kNoTime ? kNoTime : std::max({open.deleted, job.submit, job.start});
   job.state = job.start == kNoTime ? JobState::kPending : JobState::kRunning;
   if (open.deleted != kNoTime) job.state = JobState::kCancelled;
+  if (job.state == JobState::kRunning && last_record_ >= job.start) {
+    job.elapsed_seconds =
+        static_cast<int32_t>(std::min<int64_t>(last_record_ - job.start, 1 << 30));
+  }
   return EmitRun(open, job);
 }
 
 absl::Status JobEvents::Add(Event event, int64_t when, const Job& told) {
+  last_record_ = std::max(last_record_, when);
   const Key key(told.id, told.cluster);
   OpenJob& open = open_[key];
   if (event == Event::kQueued && open.deleted != kNoTime) {
@@ -141,11 +146,7 @@ absl::Status JobEvents::Finish() {
   }
   reading_.Warn(false_starts_, "start", "followed by another with no end between: not counted");
   reading_.Warn(strangers_, "job", "queued before the log begins and never started: not counted");
-  if (reading_.lines().ended_in_mid_line()) {
-    reading_.reporter().Warn(
-        absl::StrCat(reading_.lines().name(), ":", reading_.lines().line_number(),
-                     ": the last line has no end; check that the file is not cut off"));
-  }
+  reading_.WarnIfCutOff();
   return absl::OkStatus();
 }
 

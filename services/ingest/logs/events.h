@@ -85,6 +85,7 @@ class JobEvents {
   // Two generations, so that memory stays bounded.
   absl::flat_hash_map<Key, EndedRun> ended_;
   absl::flat_hash_map<Key, EndedRun> ended_earlier_;
+  int64_t last_record_ = kNoTime;
   int64_t false_starts_ = 0;
   int64_t strangers_ = 0;
 };

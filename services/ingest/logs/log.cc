@@ -155,14 +155,17 @@ absl::StatusOr<LogSummary> ReadLog(LineReader& lines, const LogOptions& options,
                    options.format ? *options.format : DetectFormat(lines, options, columns));
   if (format == LogFormat::kSacct && columns.mapped.empty()) {
     RETURN_IF_ERROR(ReadSacctLog(reading, columns));
-    return std::move(reading.summary());
-  }
-  if (format != LogFormat::kCsv && !options.columns.empty()) {
+  } else if (format != LogFormat::kCsv && !options.columns.empty()) {
     return UsageError("--columns of this kind do not apply to --format ", LogFormatName(format),
                       "; a map is for csv, and a list of names for csv or sacct");
+  } else {
+    RETURN_IF_ERROR(ReadOtherLog(reading));
+    RETURN_IF_ERROR(reading.Finish());
   }
-  RETURN_IF_ERROR(ReadOtherLog(reading));
-  RETURN_IF_ERROR(reading.Finish());
+  for (const std::string& queue : reading.sink().UnusedQueueLimits()) {
+    reporter.Warn(
+        absl::StrCat("--queue-limits: no job without a limit is in the queue ", Quoted(queue)));
+  }
   return std::move(reading.summary());
 }
 

@@ -62,6 +62,8 @@ struct LogSummary {
   bool has_time_limits = false;
   // Whether a run's duration is stated apart from its start and end, and not worked out from them.
   bool has_own_durations = true;
+  // Whether it is several SWF files, each with a header of its own.
+  bool joined = false;
 
   // The zone that was given, or else the one that the log names, or else UTC.
   Calendar calendar;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include "common/base/status.h"
 #include "common/base/text.h"
@@ -47,12 +48,22 @@ absl::Status LogTally::Add(const Job& job, const JobNames& names) {
 
 int32_t LogTally::QueueLimit(uint32_t queue, const JobNames& names) {
   const auto& limits = options_.queue_limits;
-  while (queue_limits_.size() <= queue) {
-    auto found = limits.find(names.partitions[queue_limits_.size()]);
-    if (found == limits.end()) found = limits.find("*");
-    queue_limits_.push_back(found == limits.end() ? kUnknown : found->second);
+  if (queue_limits_.size() <= queue) queue_limits_.resize(queue + 1);
+  if (queue_limits_[queue]) return *queue_limits_[queue];
+  auto found = std::find_if(limits.begin(), limits.end(), [&](const auto& limit) {
+    return absl::EqualsIgnoreCase(limit.first, names.partitions[queue]);
+  });
+  if (found == limits.end()) found = limits.find("*");
+  if (found != limits.end()) used_limits_.insert(found->first);
+  return queue_limits_[queue].emplace(found == limits.end() ? kUnknown : found->second);
+}
+
+std::vector<std::string> LogTally::UnusedQueueLimits() const {
+  std::vector<std::string> unused;
+  for (const auto& [queue, seconds] : options_.queue_limits) {
+    if (queue != "*" && !used_limits_.contains(queue)) unused.push_back(queue);
   }
-  return queue_limits_[queue];
+  return unused;
 }
 
 Reading::Reading(LineReader& lines, const LogOptions& options, JobSink& sink, Reporter& reporter)
@@ -88,6 +99,8 @@ absl::Status Reading::Emit(const Job& job) {
     if (const char* cause = WhyUnfitForDays(job)) return Reject(cause);
   }
   startless_ += job.start == kNoTime && job.elapsed_seconds > 0;
+  endless_ +=
+      job.start != kNoTime && job.end == kNoTime && job.elapsed_seconds < 0 && IsFinal(job.state);
   return tally_.Add(job, names_.names());
 }
 
@@ -101,6 +114,12 @@ void Reading::Warn(int64_t count, absl::string_view noun, absl::string_view text
   if (count > 0) reporter_.Warn(absl::StrCat(lines_.name(), ": ", Counted(count, noun), " ", text));
 }
 
+void Reading::WarnIfCutOff() {
+  if (!lines_.ended_in_mid_line()) return;
+  reporter_.Warn(absl::StrCat(lines_.name(), ":", lines_.line_number(),
+                              ": the last line has no end; check that the file is not cut off"));
+}
+
 void Reading::Unread(absl::string_view what) {
   std::vector<std::string>& unread = summary_.unread;
   if (std::find(unread.begin(), unread.end(), what) == unread.end()) unread.emplace_back(what);
@@ -111,6 +130,7 @@ absl::Status Reading::Finish() {
   RETURN_IF_ERROR(bad_rows_.Finish(summary_.records));
   summary_.bad_rows = bad_rows_.skipped();
   Warn(startless_, "job", "with a run time but no start: no day can be given those hours");
+  Warn(endless_, "job", "with a start, but no end or run time: no hours are counted");
   return summary_.rows > 0 && !summary_.has_users ? Lacks("users") : absl::OkStatus();
 }
 

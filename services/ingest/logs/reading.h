@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -24,6 +26,8 @@ class LogTally : public JobSink {
   LogTally(const LogOptions& options, JobSink& sink, LogSummary& summary)
       : options_(options), sink_(sink), summary_(summary) {}
   absl::Status Add(const Job& job, const JobNames& names) override;
+  // The queues of LogOptions::queue_limits that no job without a limit was in.
+  std::vector<std::string> UnusedQueueLimits() const;
 
  private:
   int32_t QueueLimit(uint32_t queue, const JobNames& names);
@@ -31,7 +35,9 @@ class LogTally : public JobSink {
   const LogOptions& options_;
   JobSink& sink_;
   LogSummary& summary_;
-  std::vector<int32_t> queue_limits_;
+  // By queue, once a job there has needed it.
+  std::vector<std::optional<int32_t>> queue_limits_;
+  absl::flat_hash_set<std::string> used_limits_;
 };
 
 class Reading {
@@ -42,7 +48,7 @@ class Reading {
   const LogOptions& options() const { return options_; }
   Interner& names() { return names_; }
   LogSummary& summary() { return summary_; }
-  JobSink& sink() { return tally_; }
+  LogTally& sink() { return tally_; }
   Reporter& reporter() { return reporter_; }
 
   // Calls `take` with each line that is not blank.
@@ -60,6 +66,8 @@ class Reading {
 
   // "FILE: COUNT NOUNs TEXT", unless `count` is zero.
   void Warn(int64_t count, absl::string_view noun, absl::string_view text);
+  // For a reader that cannot tell a last line that is cut short from a whole one.
+  void WarnIfCutOff();
   void Unread(absl::string_view what);
   absl::Status Finish();
 
@@ -73,6 +81,7 @@ class Reading {
   LogTally tally_;
   int64_t line_ = 0;
   int64_t startless_ = 0;
+  int64_t endless_ = 0;
 };
 
 // For logs in which each row is a job even if its id came before, as the tasks of an array's do.

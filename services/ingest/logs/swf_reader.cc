@@ -3,6 +3,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -125,30 +126,38 @@ class SwfReader {
     const absl::AlphaNum id(number);
     Job job = JobOf(record, SubmitOf(record));
     job.id = ids_.Unique(JobId(id.Piece()));
+    if (reading_.summary().joined) ids_of_last_file_.Unique(JobId(id.Piece()));
     job.id_text = id.Piece();
     return reading_.Emit(job);
   }
 
-  // A job's parts count only where no line sums them up. Each waits from the end of the one before.
   absl::Status Finish() {
-    for (const auto& [number, parts] : parts_) {
+    RETURN_IF_ERROR(EmitParts());
+    reading_.Warn(ids_.repeats(), "line", "with an earlier job's number: each counts as a job");
+    return absl::OkStatus();
+  }
+
+ private:
+  // A job's parts count only where no line sums them up. Each waits from the end of the one before.
+  absl::Status EmitParts() {
+    const JobIds& summed = reading_.summary().joined ? ids_of_last_file_ : ids_;
+    for (const auto& [number, parts] : std::exchange(parts_, {})) {
       const std::string id = absl::StrCat(number);
-      if (ids_.Has(JobId(id))) continue;
+      if (summed.Has(JobId(id))) continue;
+      const uint64_t unique = ids_.Unique(JobId(id));
       int64_t submit = SubmitOf(parts.front());
       for (const SwfRecord& part : parts) {
         Job job = JobOf(part, submit);
-        job.id = JobId(id);
+        job.id = unique;
         job.id_text = id;
         RETURN_IF_ERROR(reading_.Emit(job));
         // Never the same twice, which would make it a repeated row.
         if (submit != kNoTime) submit = std::max(job.end, submit + 1);
       }
     }
-    reading_.Warn(ids_.repeats(), "line", "with an earlier job's number: each counts as a job");
     return absl::OkStatus();
   }
 
- private:
   absl::Status TakeComment(absl::string_view comment) {
     const size_t colon = comment.find(':');
     absl::string_view key = comment.substr(0, colon);
@@ -162,7 +171,9 @@ class SwfReader {
     if (observer != nullptr && !first_start_) observer->Header(key, value);
     if (key == "Version" && !in_header_) {
       // Another file was joined on, with job numbers of its own.
-      in_header_ = true;
+      RETURN_IF_ERROR(EmitParts());
+      in_header_ = reading_.summary().joined = true;
+      ids_of_last_file_ = {};
       notes_ = {};
     }
     if (const char* fault = TakeHeader(absl::AsciiStrToLower(key), value)) {
@@ -263,6 +274,7 @@ class SwfReader {
   absl::flat_hash_map<int64_t, std::string> queue_names_;
   SwfNotes notes_;
   JobIds ids_;
+  JobIds ids_of_last_file_;
   std::map<int64_t, std::vector<SwfRecord>> parts_;
 };
 

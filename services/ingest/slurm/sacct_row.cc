@@ -48,6 +48,16 @@ int64_t LatestReading(const ParsedTime& time, int64_t latest) {
   job.end = std::get<4>(*best);
 }
 
+// sacct writes "04:00:00", which a spreadsheet can turn into "4:00", or into a fraction of a day.
+bool IsRewrittenDuration(absl::string_view text) {
+  if (!absl::StrContains(text, ':')) return !ParseCount(text) && absl::StrContains(text, '.');
+  return text.find(':') == text.rfind(':') && text.find_first_of(".- ") == absl::string_view::npos;
+}
+
+constexpr absl::string_view kRewrittenDuration =
+    "is not HH:MM:SS, and could be in more than one unit; if a spreadsheet rewrote it, use sacct's "
+    "own file";
+
 // ReqMem: "100Mc" is for each CPU, "48000Mn" for each node, and "62.50G" for the job.
 int32_t RequestedMemoryMib(absl::string_view text, const Job& job) {
   int64_t times = 1;
@@ -236,6 +246,10 @@ bool SacctRowParser::SettleRun(Job& job, bool allocated) {
     return Refuse(Column::kEnd,
                   "is before Start; is the time zone right, and was --truncate left out?");
   }
+  if (const int64_t span = job.end - job.start;
+      span > job.elapsed_seconds + int64_t{1} && IsRewrittenDuration(Text(Column::kElapsed))) {
+    return Refuse(Column::kElapsed, kRewrittenDuration);
+  }
   doubts_.overlong += job.elapsed_seconds > job.end - job.start + 60;
   return true;
 }
@@ -249,6 +263,10 @@ bool SacctRowParser::ReadTimeLimit(Job& job) {
   const std::optional<int64_t> limit =
       count ? std::min(*count, kLargestNumber) * 60 : ParseDuration(text);
   if (!limit) return IsNoLimit(text) || Refuse(column, "is not a time limit");
+  const bool fits_as_minutes = text.find(':') == 2 && job.elapsed_seconds <= *limit + 300;
+  if (!count && !fits_as_minutes && IsRewrittenDuration(text)) {
+    return Refuse(column, kRewrittenDuration);
+  }
   if (*limit > 0 && *limit <= kLargestNumber) job.time_limit_seconds = static_cast<int32_t>(*limit);
   return true;
 }
