@@ -16,7 +16,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protec
   # GCC 12 reports faults that are not there in std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict$<SEMICOLON>-Wno-maybe-uninitialized$<SEMICOLON>-Wno-subobject-linkage>
   $<$<BOOL:${DAYBOOK_WERROR}>:-Werror>)
-add_link_options(-Wl,--as-needed)
+# A folder is one object, so a program would otherwise map all of each folder that it touches.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(-Wl,--as-needed,--gc-sections)
 
 set(DAYBOOK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 if(DAYBOOK_SANITIZE)
