@@ -192,7 +192,7 @@ TEST(FeaturesTest, BoundCoversTheCallersOwnBacklog) {
         Describe({.now = now, .user = 1, .pending = pending, .running = running});
     return WaitInSeconds({}, 0.9, {}, example.own_backlog_seconds).upper;
   };
-  EXPECT_NEAR(bound(), 400 * 3600 / 2, 1000);
+  EXPECT_NEAR(bound(), 200 * 3600, 1000);
   pending.resize(3);
   EXPECT_EQ(bound(), 0);
 }
