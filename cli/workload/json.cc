@@ -120,9 +120,7 @@ class StudyWriter {
       Usage(bin.usage);
       Waits(bin.wait);
       Hours("limit_hours", bin.limit_seconds);
-      json_.Key("jobs_over_limit");
-      bin.limit_seconds&& study_.total.with_request > 0 ? json_.Integer(bin.jobs_over_limit)
-                                                        : json_.Null();
+      json_.Key("jobs_over_limit").Integer(bin.jobs_over_limit);
       json_.EndObject();
     }
     json_.EndArray();

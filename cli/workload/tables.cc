@@ -15,7 +15,9 @@ std::string Cell(page::Value value, page::Unit unit = page::Unit::kNumber) {
   return value ? page::Format(value, unit) : "-";
 }
 
-std::string CountCell(int64_t count) { return Grouped(static_cast<double>(count)); }
+std::string CountCell(std::optional<int64_t> count) {
+  return count ? Grouped(static_cast<double>(*count)) : "-";
+}
 
 std::string ShareCell(int64_t part, int64_t whole) {
   if (whole == 0) return "-";
@@ -131,19 +133,16 @@ page::Table RequestTable(const Study& study) {
   const bool energy = study.total.with_energy > 0;
   if (limits) table.columns.insert(table.columns.end(), {"Limit", "Jobs over it"});
   if (energy) table.columns.emplace_back("kWh");
-  const auto over_cell = [&](int64_t jobs) {
-    return study.total.with_request > 0 ? CountCell(jobs) : "-";
-  };
-  int64_t all_over = 0;
+  std::optional<int64_t> all_over;
   for (const aggregate::SizeBin& bin : study.bins) {
     auto& row = table.rows.emplace_back(RequestRow(BinLabel(bin), bin.usage, study.total.jobs));
-    all_over += bin.jobs_over_limit;
+    if (bin.jobs_over_limit) all_over = all_over.value_or(0) + *bin.jobs_over_limit;
     if (limits) row.push_back(Cell(bin.limit_seconds, page::Unit::kSeconds));
-    if (limits) row.push_back(over_cell(bin.jobs_over_limit));
+    if (limits) row.push_back(CountCell(bin.jobs_over_limit));
     if (energy) row.push_back(Cell(bin.usage.EnergyKwh()));
   }
   auto& all = table.rows.emplace_back(RequestRow("All", study.total, study.total.jobs));
-  if (limits) all.insert(all.end(), {"-", over_cell(all_over)});
+  if (limits) all.insert(all.end(), {"-", CountCell(all_over)});
   if (energy) all.push_back(Cell(study.total.EnergyKwh()));
   return table;
 }

@@ -4,9 +4,14 @@
 #include <cmath>
 
 namespace daybook::prediction {
+namespace {
+
+constexpr double kLongestEstimate = 1e9;
+
+}  // namespace
 
 Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32_t cap) {
-  const double most = cap > 0 ? cap : 1e9;
+  const double most = cap > 0 ? cap : kLongestEstimate;
   const auto seconds = [most](double log) {
     return static_cast<int32_t>(std::lround(std::clamp(std::expm1(log), 0.0, most)));
   };
@@ -17,7 +22,7 @@ Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32
 
 Estimate WaitInSeconds(const Spread& spread, double confidence, Shifts shifts, float own_backlog) {
   Estimate wait = ToSeconds(spread, confidence, shifts);
-  wait.upper = std::max<double>(wait.upper, std::min<double>(own_backlog, 1e9));
+  wait.upper = std::max<double>(wait.upper, std::min<double>(own_backlog, kLongestEstimate));
   return wait;
 }
 

@@ -1,6 +1,7 @@
 // What Slurm, or a dump, has said and state has yet to take in.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -16,6 +17,8 @@ struct Extent {
   static constexpr Instant kLate = std::numeric_limits<uint32_t>::max();
 
   void Add(const Row& row);
+  // The later of the last submission and the last end.
+  Instant last_event() const { return std::max(last_submit, last_end); }
 
   Instant first_submit = kLate;
   Instant last_submit = 0;

@@ -83,8 +83,7 @@ absl::Status Collection::CollectDump() {
   if (!has_gpu_runs) {
     reporter_.Warn(
         "the dump has no GPU jobs, so any GPUs in cluster.yaml are published as idle. SWF, Moab "
-        "and "
-        "MetaCentrum logs cannot record GPUs; for Slurm, add gres/gpu to "
+        "and MetaCentrum logs cannot record GPUs; for Slurm, add gres/gpu to "
         "AccountingStorageTRES in slurm.conf, and AllocTRES to the dump");
   }
   return absl::OkStatus();

@@ -52,8 +52,7 @@ void EndStaleRuns(const Coverage& coverage, const Settings& settings, const DayI
                   Answer& answer) {
   const Extent& extent = answer.extent;
   if (!extent.has_open_run) return;
-  const int32_t after = std::max(
-      coverage.whole.until, settings.DateOf(std::max(extent.last_submit, extent.last_end)) + 1);
+  const int32_t after = std::max(coverage.whole.until, settings.DateOf(extent.last_event()) + 1);
   const auto later = std::find_if(days.lower_bound(after), days.end(), [](const auto& day) {
     return day.second.whole && !day.second.adopted;
   });

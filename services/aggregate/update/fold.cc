@@ -20,8 +20,8 @@ constexpr int32_t kMarginDays = 2;
 
 // The time in which stored rows could be forms of the answer's, or parts of the same jobs.
 Interval TimeAround(const Extent& extent, Interval window, Instant now) {
-  const Instant last = std::max(
-      {window.end, extent.last_submit, extent.last_end, extent.has_open_run ? now : Instant{0}});
+  const Instant last =
+      std::max({window.end, extent.last_event(), extent.has_open_run ? now : Instant{0}});
   return {std::min(window.begin, extent.first_submit) - kMarginDays * kSecondsPerDay,
           last + kMarginDays * kSecondsPerDay};
 }

@@ -85,7 +85,7 @@ void WarnOfDifferences(const DayIndex& days, DayRange window, Reporter& reporter
 void WarnOfOldDump(const Extent& extent, DayRange window, const Settings& settings,
                    Reporter& reporter) {
   constexpr int32_t kLongestSilenceDays = 3;
-  const int32_t last = settings.DateOf(std::max(extent.last_submit, extent.last_end));
+  const int32_t last = settings.DateOf(extent.last_event());
   if (!extent.has_open_run || window.until - 1 - last <= kLongestSilenceDays) return;
   reporter.Warn(absl::StrCat(
       "nothing in the dump was submitted or ended after ", FormatDate(DateOfNumber(last)),

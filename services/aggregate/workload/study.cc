@@ -157,7 +157,7 @@ class Measurer {
     if (job.limit_seconds > 0) ++requests_[job.limit_seconds];
     if (entry.bin >= 0) {
       SizeBin& bin = study_.bins[entry.bin];
-      bin.jobs_over_limit += bin.limit_seconds && job.limit_seconds > *bin.limit_seconds;
+      *bin.jobs_over_limit += bin.limit_seconds && job.limit_seconds > *bin.limit_seconds;
     }
     ++study_.outcomes[static_cast<size_t>(job.state)];
     ++queue_jobs_[job.queue];
@@ -182,6 +182,9 @@ class Measurer {
       } else {
         (size < 0 ? study_.jobs_without_size : study_.jobs_below_bins) += entry.usage.jobs;
       }
+    }
+    for (SizeBin& bin : study_.bins) {
+      if (!bin.limit_seconds || study_.total.with_request == 0) bin.jobs_over_limit.reset();
     }
     for (const auto& [seconds, jobs] : requests_) study_.requests.push_back({seconds, jobs});
     std::sort(study_.requests.begin(), study_.requests.end(),

@@ -95,7 +95,8 @@ struct SizeBin {
   // Inclusive; the last bin has none.
   std::optional<int32_t> to;
   std::optional<int64_t> limit_seconds;
-  int64_t jobs_over_limit = 0;
+  // None without a limit, or where no job has a request.
+  std::optional<int64_t> jobs_over_limit = 0;
   Usage usage;
   Spread wait;
 };

@@ -129,7 +129,7 @@ absl::Status ReadCsv(Reading& reading) {
   reading.Warn(parser.two_part_durations(), "duration",
                "such as 4:00: read as minutes and seconds (for hours and minutes, give the column "
                "a unit, as in --columns limit=COLUMN:h)");
-  if (layout.Reads(start.record.width - 1)) reading.WarnIfCutOff();
+  if (layout.Reads(start.record.width - 1)) WarnIfCutOff(lines, reading.reporter());
   reading.Warn(times.skipped_times(), "time", "in an hour that the clocks skipped: check the zone");
   return absl::OkStatus();
 }

@@ -92,9 +92,7 @@ std::optional<int32_t> CsvRowParser::Duration(CsvField field) {
     const int64_t sign = absl::ConsumePrefix(&text, "-") ? -1 : 1;
     if (const std::optional<int64_t> whole = ParseDuration(text)) seconds = sign * *whole;
     if (!seconds) Refuse(field, "is not a duration");
-    // Slurm's "MM:SS.mmm" and "D-HH:MM" leave no doubt.
-    const bool two_parts =
-        text.find(':') == text.rfind(':') && text.find_first_of(".- ") == text.npos;
+    const bool two_parts = IsTwoPartDuration(text);
     const CsvLayout::Source& source = *(*layout_)[field];
     if (seconds && two_parts && source.scale >= 60) *seconds *= 60;
     two_part_durations_ += two_parts && source.unit.empty() && seconds != 0;

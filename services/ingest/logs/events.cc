@@ -146,7 +146,7 @@ absl::Status JobEvents::Finish() {
   }
   reading_.Warn(false_starts_, "start", "followed by another with no end between: not counted");
   reading_.Warn(strangers_, "job", "queued before the log begins and never started: not counted");
-  reading_.WarnIfCutOff();
+  WarnIfCutOff(reading_.lines(), reading_.reporter());
   return absl::OkStatus();
 }
 

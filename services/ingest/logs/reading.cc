@@ -114,12 +114,6 @@ void Reading::Warn(int64_t count, absl::string_view noun, absl::string_view text
   if (count > 0) reporter_.Warn(absl::StrCat(lines_.name(), ": ", Counted(count, noun), " ", text));
 }
 
-void Reading::WarnIfCutOff() {
-  if (!lines_.ended_in_mid_line()) return;
-  reporter_.Warn(absl::StrCat(lines_.name(), ":", lines_.line_number(),
-                              ": the last line has no end; check that the file is not cut off"));
-}
-
 void Reading::Unread(absl::string_view what) {
   std::vector<std::string>& unread = summary_.unread;
   if (std::find(unread.begin(), unread.end(), what) == unread.end()) unread.emplace_back(what);

@@ -66,8 +66,6 @@ class Reading {
 
   // "FILE: COUNT NOUNs TEXT", unless `count` is zero.
   void Warn(int64_t count, absl::string_view noun, absl::string_view text);
-  // For a reader that cannot tell a last line that is cut short from a whole one.
-  void WarnIfCutOff();
   void Unread(absl::string_view what);
   absl::Status Finish();
 

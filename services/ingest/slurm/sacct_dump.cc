@@ -173,10 +173,7 @@ absl::StatusOr<RowCounts> SacctReader::Read(LineReader& lines) {
   }
   RETURN_IF_ERROR(lines.status());
   RETURN_IF_ERROR(bad_rows.Finish(rows_));
-  if (lines.ended_in_mid_line() && rows_ > 0 && layout_.reads(usual_fields_ - 1)) {
-    reporter_.Warn(absl::StrCat(lines.name(), ":", lines.line_number(),
-                                ": the last line has no end; check that the file is not cut off"));
-  }
+  if (rows_ > 0 && layout_.reads(usual_fields_ - 1)) WarnIfCutOff(lines, reporter_);
   return RowCounts{rows_, bad_rows.skipped()};
 }
 

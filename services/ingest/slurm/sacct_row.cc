@@ -51,7 +51,7 @@ int64_t LatestReading(const ParsedTime& time, int64_t latest) {
 // sacct writes "04:00:00", which a spreadsheet can turn into "4:00", or into a fraction of a day.
 bool IsRewrittenDuration(absl::string_view text) {
   if (!absl::StrContains(text, ':')) return !ParseCount(text) && absl::StrContains(text, '.');
-  return text.find(':') == text.rfind(':') && text.find_first_of(".- ") == absl::string_view::npos;
+  return IsTwoPartDuration(text);
 }
 
 constexpr absl::string_view kRewrittenDuration =

@@ -36,4 +36,10 @@ absl::Status BadRows::Finish(int64_t rows) {
   return absl::OkStatus();
 }
 
+void WarnIfCutOff(const LineReader& lines, Reporter& reporter) {
+  if (!lines.ended_in_mid_line()) return;
+  reporter.Warn(absl::StrCat(lines.name(), ":", lines.line_number(),
+                             ": the last line has no end; check that the file is not cut off"));
+}
+
 }  // namespace daybook::ingest

@@ -8,6 +8,7 @@
 #include <absl/status/status.h>
 
 #include "common/base/reporter.h"
+#include "services/ingest/text/line_reader.h"
 
 namespace daybook::ingest {
 
@@ -40,5 +41,8 @@ class BadRows {
   int64_t skipped_ = 0;
   std::string first_;
 };
+
+// For a reader that cannot tell a last line that is cut short from a whole one.
+void WarnIfCutOff(const LineReader& lines, Reporter& reporter);
 
 }  // namespace daybook::ingest

@@ -161,6 +161,11 @@ std::optional<int64_t> ParseDuration(absl::string_view text) {
   return *days * 86400 + (has_days && parts == 2 ? seconds * 60 : seconds);
 }
 
+bool IsTwoPartDuration(absl::string_view text) {
+  return std::count(text.begin(), text.end(), ':') == 1 &&
+         text.find_first_of(".- ") == absl::string_view::npos;
+}
+
 bool IsNoLimit(absl::string_view text) {
   return IsAbsent(text) || IsOneOf(text, {"unlimited", "infinite", "partition_limit", "invalid"});
 }

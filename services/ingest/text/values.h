@@ -35,6 +35,10 @@ std::optional<int64_t> ParseCount(absl::string_view text);
 // A fraction is dropped.
 std::optional<int64_t> ParseDuration(absl::string_view text);
 
+// Whether a duration is like "4:00", which could count minutes or hours. Slurm's "MM:SS.mmm" and
+// "D-HH:MM" leave no doubt.
+bool IsTwoPartDuration(absl::string_view text);
+
 // "UNLIMITED", "Partition_Limit", "INVALID", or absent.
 bool IsNoLimit(absl::string_view text);
 
