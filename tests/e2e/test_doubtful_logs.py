@@ -86,6 +86,11 @@ def test_queue_named_after_a_person_or_an_account_is_not_named():
         assert "gpu" in output and "alice" not in output and "smithlab" not in output
 
 
+def test_queue_named_after_a_person_with_a_comma_is_not_named():
+    text = f'user,queue,nodes,submit,wait,run\n"Smith, A","Smith, A",1,{JUNE_2},0,60\n'
+    assert [queue["name"] for queue in study("-", input=text)["queues"]] == ["(queue 1)"]
+
+
 def test_no_job_is_counted_over_a_limit_in_a_log_without_requests():
     found = study("-", "--bins", 1, "--limits", "1h", input=swf("gpu", (1, 0, 100, 1)))
     assert found["bins"][0]["jobs_over_limit"] is None
@@ -95,6 +100,11 @@ def test_queue_limits_ignore_case_and_name_a_queue_that_is_absent():
     text = swf("gpu", (1, 0, 100, 1))
     assert study("-", "--queue-limits", "GPU=2h", input=text)["requested_hours"] == 2
     assert '"gpus"' in warnings(text, "--queue-limits", "gpus=2h")
+
+
+def test_queue_limit_in_the_queues_own_case_comes_first():
+    text = swf("gpu", (1, 0, 100, 1))
+    assert study("-", "--queue-limits", "GPU=1h,gpu=2h", input=text)["requested_hours"] == 2
 
 
 def test_table_that_may_have_lost_hours_says_so():

@@ -140,10 +140,13 @@ void JobTable::LearnNames(const JobNames& names) {
 }
 
 std::string JobTable::QueueLabel(uint32_t queue) const {
-  for (const absl::string_view part : absl::StrSplit(queues_[queue], ',')) {
-    if (private_hashes_.contains(NameHash(part))) return absl::StrCat("(queue ", queue, ")");
-  }
-  return queues_[queue];
+  const std::string& name = queues_[queue];
+  const auto is_private = [this](absl::string_view text) {
+    return private_hashes_.contains(NameHash(text));
+  };
+  const auto parts = absl::StrSplit(name, ',');
+  const bool hidden = is_private(name) || std::any_of(parts.begin(), parts.end(), is_private);
+  return hidden ? absl::StrCat("(queue ", queue, ")") : name;
 }
 
 // Nearly every key is unique, so a sieve spares sorting them all.

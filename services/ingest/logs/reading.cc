@@ -50,9 +50,13 @@ int32_t LogTally::QueueLimit(uint32_t queue, const JobNames& names) {
   const auto& limits = options_.queue_limits;
   if (queue_limits_.size() <= queue) queue_limits_.resize(queue + 1);
   if (queue_limits_[queue]) return *queue_limits_[queue];
-  auto found = std::find_if(limits.begin(), limits.end(), [&](const auto& limit) {
-    return absl::EqualsIgnoreCase(limit.first, names.partitions[queue]);
-  });
+  const std::string& name = names.partitions[queue];
+  auto found = limits.find(name);
+  if (found == limits.end()) {
+    found = std::find_if(limits.begin(), limits.end(), [&name](const auto& limit) {
+      return absl::EqualsIgnoreCase(limit.first, name);
+    });
+  }
   if (found == limits.end()) found = limits.find("*");
   if (found != limits.end()) used_limits_.insert(found->first);
   return queue_limits_[queue].emplace(found == limits.end() ? kUnknown : found->second);
