@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "common/base/status.h"
@@ -78,7 +76,7 @@ class CheckoutReader {
     // The other files are written anew, and only their stamp is kept.
     constexpr absl::string_view kRead[] = {"daily",  "monthly",  "yearly", "records",
                                            "growth", "workload", "storage"};
-    const bool read = std::find(std::begin(kRead), std::end(kRead), kind->name) != std::end(kRead);
+    const bool read = std::ranges::count(kRead, kind->name) > 0;
     ASSIGN_OR_RETURN(const Json top, ParseForeign(root_ / path, bytes,
                                                   read ? kind->shape : shapes::File({}), parser_));
     v1::PublishedFile& file = *history_.rest.add_files();
@@ -180,18 +178,17 @@ class CheckoutReader {
       return absl::OkStatus();
     }
     ASSIGN_OR_RETURN(const std::string bytes, BytesOf(kManifestPath));
-    const absl::StatusOr<Manifest> manifest =
-        key == nullptr ? ParseManifest(bytes) : ParseSignedManifest(bytes, *key);
-    if (!manifest.ok()) return At(place, manifest.status());
-    if (manifest->files != digests_) {
+    ASSIGN_OR_RETURN(const Manifest manifest,
+                     At(place, key ? ParseSignedManifest(bytes, *key) : ParseManifest(bytes)));
+    if (manifest.files != digests_) {
       return Failure(place, ": the files are not those that it lists. `daybook verify --gate-key` ",
                      "says which: restore them or, to adopt them as they are, delete the manifest ",
                      "and commit that");
     }
     history_.rest.set_ancestor(Sha256Hex(bytes));
-    history_.rest.set_ledger_id(manifest->ledger_id);
-    history_.rest.set_sequence(manifest->sequence);
-    history_.key_sha256 = manifest->key_sha256;
+    history_.rest.set_ledger_id(manifest.ledger_id);
+    history_.rest.set_sequence(manifest.sequence);
+    history_.key_sha256 = manifest.key_sha256;
     return absl::OkStatus();
   }
 

@@ -12,7 +12,8 @@
 namespace daybook {
 namespace {
 
-// The counts of days that tell a zero from a missing figure are not published, but its null is.
+// In v1::Figures, counts of days tell a zero from a missing figure. They are not published, so
+// they are worked out here from which figures are null.
 void NoteWhatIsKnown(const Json& period, Resource resource, v1::Figures& all) {
   const ResourceKeys& keys = KeysOf(resource);
   const bool busy = all.people() > 0 || all.total().gpu_seconds() + all.total().cpu_seconds() > 0;
@@ -39,10 +40,8 @@ void NoteWhatIsKnown(const Json& period, Resource resource, v1::Figures& all) {
 // Takes the row for all other usage out of `rows`.
 std::optional<v1::GroupRow> TakeOther(const PublishedUnder& rules,
                                       google::protobuf::RepeatedPtrField<v1::GroupRow>& rows) {
-  const std::vector<std::string>& names = rules.fallback_names;
-  const auto found = std::find_if(rows.begin(), rows.end(), [&](const v1::GroupRow& row) {
-    return std::find(names.begin(), names.end(), row.name()) != names.end();
-  });
+  const auto found =
+      std::ranges::find_first_of(rows, rules.fallback_names, {}, &v1::GroupRow::name);
   if (found == rows.end()) return std::nullopt;
   v1::GroupRow other = std::move(*found);
   rows.erase(found);

@@ -1,6 +1,5 @@
 #include "format/read/rows.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>
@@ -16,8 +15,7 @@ JsonWriter AllButRows(const Json& period) {
   JsonWriter json;
   json.BeginObject().OnOneLine();
   for (const auto& [key, value] : period.Members()) {
-    if (std::find(kRowTables.begin(), kRowTables.end(), key) != kRowTables.end()) continue;
-    json.Key(key).Raw(simdjson::minify(value.element()));
+    if (!IsRowTable(key)) json.Key(key).Raw(simdjson::minify(value.element()));
   }
   return json;
 }

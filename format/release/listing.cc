@@ -21,39 +21,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ListedFile::Kind KindOf(fs::file_type type) {
-  if (type == fs::file_type::regular) return ListedFile::Kind::kRegular;
-  return type == fs::file_type::symlink ? ListedFile::Kind::kLink : ListedFile::Kind::kOther;
-}
-
 // Lists `path` unless it is missing or a folder, and tells whether it is a folder.
 bool ListUnlessFolder(const Path& root, const std::string& path, std::vector<ListedFile>& files) {
   std::error_code error;
   const fs::file_type type = fs::symlink_status(root / path, error).type();
   if (type == fs::file_type::directory) return true;
-  if (type != fs::file_type::not_found) files.push_back({path, KindOf(type)});
+  if (type != fs::file_type::not_found) files.push_back({path, type == fs::file_type::symlink});
   return false;
 }
 
 absl::Status ListDataFolder(const Path& root, std::vector<ListedFile>& files) {
-  std::vector<std::string> folders = {kDataFolder};
+  const std::string data = root / kDataFolder;
   size_t entries = 0;
-  while (!folders.empty()) {
-    const std::string folder = std::move(folders.back());
-    folders.pop_back();
-    std::error_code error;
-    for (fs::directory_iterator entry(root / folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (++entries > kMostPublishedFiles) {
-        return Failure("there are more than ", Grouped(kMostPublishedFiles),
-                       " files and folders, which is the limit");
-      }
-      std::string path = absl::StrCat(folder, "/", entry->path().filename().string());
-      if (ListUnlessFolder(root, path, files)) folders.push_back(std::move(path));
+  std::error_code error;
+  // It follows no link.
+  for (fs::recursive_directory_iterator entry(data, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (++entries > kMostPublishedFiles) {
+      return Failure("there are more than ", Grouped(kMostPublishedFiles),
+                     " files and folders, which is the limit");
     }
-    if (error) return Failure("a folder cannot be listed: ", error.message());
+    ListUnlessFolder(root, kDataFolder + entry->path().string().substr(data.size()), files);
   }
-  return absl::OkStatus();
+  return error ? Failure("a folder cannot be listed: ", error.message()) : absl::OkStatus();
 }
 
 }  // namespace
@@ -63,10 +53,9 @@ absl::StatusOr<std::vector<ListedFile>> ListPublishedFiles(const Path& root) {
   if (ListUnlessFolder(root, kDataFolder, files)) RETURN_IF_ERROR(ListDataFolder(root, files));
   if (ListUnlessFolder(root, Path(kSummaryPath).parent_path(), files) &&
       ListUnlessFolder(root, kSummaryPath, files)) {
-    files.push_back({kSummaryPath, ListedFile::Kind::kOther});
+    files.push_back({kSummaryPath});
   }
-  std::sort(files.begin(), files.end(),
-            [](const ListedFile& a, const ListedFile& b) { return a.path < b.path; });
+  std::ranges::sort(files, {}, &ListedFile::path);
   return files;
 }
 

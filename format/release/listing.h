@@ -16,15 +16,14 @@ inline constexpr size_t kLargestPublishedFile = size_t{96} << 20;
 inline constexpr size_t kMostPublishedFiles = 5000;
 
 struct ListedFile {
-  enum class Kind { kRegular, kLink, kOther };
-
   // From the top of the tree.
   std::string path;
-  Kind kind = Kind::kRegular;
+  bool is_link = false;
 };
 
-// All but the folders under data/, and the summary, by path. No link is followed: `data` and
-// `_data` are themselves listed if they are not folders. No error holds a name that was found.
+// The summary, and all that is under data/ but folders, in order of their paths. No link is
+// followed: `data` and `_data` are listed themselves if they are not folders. An error never names
+// a file.
 absl::StatusOr<std::vector<ListedFile>> ListPublishedFiles(const Path& root);
 
 // Refuses a link, a pipe and a file above the limit, without reading it. Errors do not name the

@@ -10,7 +10,6 @@
 #include "common/base/text.h"
 #include "common/crypto/digest.h"
 #include "common/json/writer.h"
-#include "format/release/listing.h"
 
 namespace daybook {
 namespace {

@@ -56,7 +56,7 @@ absl::StatusOr<Manifest> ParseSignedManifest(absl::string_view bytes, const Publ
 std::string FormatAncestors(const Ancestors& ancestors);
 absl::StatusOr<Ancestors> ParseAncestors(absl::string_view bytes);
 
-// What stands as the ancestor for a repository without a manifest. `files` is every file under
+// For a repository without a manifest, this digest stands in for one. `files` is every file under
 // data/, and the summary; the placeholder is passed over.
 std::string DigestOfFiles(const FileDigests& files);
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <set>
 #include <tuple>
 #include <vector>
@@ -36,7 +35,7 @@ absl::StatusOr<std::vector<int64_t>> ListReleases(const Path& outbox) {
       sequences.push_back(sequence);
     }
   }
-  std::sort(sequences.begin(), sequences.end());
+  std::ranges::sort(sequences);
   return sequences;
 }
 
@@ -98,9 +97,7 @@ absl::StatusOr<std::optional<Release>> ReadNewestRelease(const Path& outbox) {
     return Failure(release.folder.string(), ": the release is unsigned: its manifest ",
                    bytes.status().message());
   }
-  absl::StatusOr<Manifest> manifest = ParseManifest(*bytes);
-  if (!manifest.ok()) return At(release.folder.string(), manifest.status());
-  release.manifest = *std::move(manifest);
+  ASSIGN_OR_RETURN(release.manifest, At(release.folder.string(), ParseManifest(*bytes)));
   release.digest = Sha256Hex(*bytes);
   release.manifest_bytes = *std::move(bytes);
   return std::optional<Release>(std::move(release));

@@ -13,9 +13,7 @@
 namespace daybook {
 
 std::optional<absl::CivilMonth> ParseMonth(absl::string_view text) {
-  const std::optional<Date> first = ParseDate(absl::StrCat(text, "-01"));
-  if (!first) return std::nullopt;
-  return absl::CivilMonth(*first);
+  return std::optional<absl::CivilMonth>(ParseDate(absl::StrCat(text, "-01")));
 }
 
 std::string DailyPath(absl::CivilMonth month) {
@@ -36,7 +34,7 @@ bool IsReleasePath(absl::string_view path) {
     return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-' || c == '_';
   };
   for (absl::string_view part : absl::StrSplit(path, '/')) {
-    if (part.empty() || !std::all_of(part.begin(), part.end(), plain)) return false;
+    if (part.empty() || !std::ranges::all_of(part, plain)) return false;
   }
   return true;
 }

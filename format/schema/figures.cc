@@ -59,7 +59,7 @@ std::optional<double> SuccessRate(const v1::Figures& figures) {
   int64_t completed = 0;
   int64_t ended = 0;
   for (const v1::NamedCount& entry : figures.states()) {
-    const auto* found = std::find(kJobStateNames.begin(), kJobStateNames.end(), entry.name());
+    const auto* found = std::ranges::find(kJobStateNames, entry.name());
     const auto state = static_cast<JobState>(found - kJobStateNames.begin());
     if (state == JobState::kCompleted) completed += entry.count();
     // A job whose state is missing or not understood may have succeeded as well as failed.

@@ -14,16 +14,17 @@ namespace {
 
 // Y and M stand for digits.
 bool FitsPattern(absl::string_view path, absl::string_view pattern) {
-  const bool fits =
-      std::equal(path.begin(), path.end(), pattern.begin(), pattern.end(), [](char c, char wanted) {
-        return wanted == 'Y' || wanted == 'M' ? absl::ascii_isdigit(c) : c == wanted;
-      });
+  const bool fits = std::ranges::equal(path, pattern, [](char c, char wanted) {
+    return wanted == 'Y' || wanted == 'M' ? absl::ascii_isdigit(c) : c == wanted;
+  });
   constexpr absl::string_view kMonth = "YYYY-MM";
   const size_t month = pattern.find(kMonth);
   return fits && (month == pattern.npos || ParseMonth(path.substr(month, kMonth.size())));
 }
 
 }  // namespace
+
+bool IsRowTable(absl::string_view key) { return std::ranges::count(kRowTables, key) > 0; }
 
 std::string RowsFolder(absl::string_view rollup_path) {
   return std::string(absl::StripSuffix(rollup_path, ".json"));

@@ -29,9 +29,10 @@ inline constexpr char kMonthlyPath[] = "data/rollups/monthly.json";
 inline constexpr char kYearlyPath[] = "data/rollups/yearly.json";
 inline constexpr char kReportingYearlyPath[] = "data/rollups/reporting-yearly.json";
 
-// A rollup file that would be too large with these tables has them null, and `rows_folder`. That
-// folder, which is named as the file is, then has the tables of each period in a file.
+// If these tables would make a rollup file too large, they are null in it, and its `rows_folder`
+// names a folder that has one file of tables for each period.
 inline constexpr std::array kRowTables = {"groups", "departments", "divisions"};
+bool IsRowTable(absl::string_view key);
 std::string RowsFolder(absl::string_view rollup_path);
 std::string RowsPath(absl::string_view rollup_path, absl::string_view period);
 

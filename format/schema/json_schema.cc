@@ -11,56 +11,9 @@
 namespace daybook {
 namespace {
 
-const char* TypeName(Shape::Kind kind) {
-  switch (kind) {
-    case Shape::Kind::kObject:
-    case Shape::Kind::kMap:
-      return "object";
-    case Shape::Kind::kArray:
-      return "array";
-    case Shape::Kind::kBool:
-      return "boolean";
-    case Shape::Kind::kInteger:
-      return "integer";
-    case Shape::Kind::kNumber:
-      return "number";
-    case Shape::Kind::kText:
-      break;
-  }
-  return "string";
-}
-
-// Null where only the policy can tell.
-const char* PatternOf(Words words) {
-  switch (words) {
-    case Words::kDate:
-      return "^[0-9]{4}-[0-9]{2}-[0-9]{2}$";
-    case Words::kMonth:
-      return "^[0-9]{4}-[0-9]{2}$";
-    case Words::kYear:
-      return "^[0-9]{4}$";
-    case Words::kReportingYear:
-      return "^FY[0-9]{4}$";
-    case Words::kTimestamp:
-      return "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}[+-][0-9]{2}:[0-9]{2}$";
-    case Words::kDigest:
-      return "^[0-9a-f]{64}$";
-    case Words::kLedgerId:
-      return "^[0-9a-f]{32}$";
-    case Words::kSignature:
-      return "^[0-9a-f]{128}$";
-    case Words::kFilePath:
-      return "^_?data/[a-z0-9/-]+\\.json$";
-    case Words::kDisplayFigure:
-      return "^[0-9]+(\\.[0-9])?[kMB]?$";
-    case Words::kPartition:
-    case Words::kQos:
-    case Words::kGpuModel:
-      return "^[A-Za-z0-9_.:+/-]{1,64}$";
-    default:
-      return nullptr;
-  }
-}
+// In the order of Shape::Kind.
+constexpr const char* kTypeNames[] = {"object",  "array",  "object", "boolean",
+                                      "integer", "number", "string"};
 
 void WriteWords(JsonWriter& json, const Shape& shape, bool nullable) {
   if (shape.words == Words::kChoice) {
@@ -68,7 +21,7 @@ void WriteWords(JsonWriter& json, const Shape& shape, bool nullable) {
     for (const std::string& choice : shape.choices) json.String(choice);
     if (nullable) json.Null();
     json.EndArray();
-  } else if (const char* pattern = PatternOf(shape.words)) {
+  } else if (const char* pattern = TermsOf(shape.words).pattern) {
     json.Key("pattern").String(pattern);
   }
 }
@@ -105,12 +58,9 @@ void WriteFields(JsonWriter& json, const Shape& object, int version) {
 
 // Writes keys into an object that is open.
 void WriteShape(JsonWriter& json, const Shape& shape, int version) {
+  const char* type = kTypeNames[static_cast<size_t>(shape.kind)];
   json.Key("type");
-  if (shape.nullable) {
-    json.Raw(absl::StrCat(R"([")", TypeName(shape.kind), R"(", "null"])"));
-  } else {
-    json.String(TypeName(shape.kind));
-  }
+  shape.nullable ? json.Raw(absl::StrCat(R"([")", type, R"(", "null"])")) : json.String(type);
   if (shape.kind == Shape::Kind::kInteger || shape.kind == Shape::Kind::kNumber) {
     if (std::isfinite(shape.least)) json.Key("minimum").Integer(std::llround(shape.least));
     if (std::isfinite(shape.most)) json.Key("maximum").Integer(std::llround(shape.most));
@@ -131,20 +81,13 @@ void WriteShape(JsonWriter& json, const Shape& shape, int version) {
 
 }  // namespace
 
-std::vector<JsonSchemaFile> ExportJsonSchemas(int version) {
-  std::vector<JsonSchemaFile> files;
-  for (const FileSchema& kind : FileSchemas()) {
-    if (!kind.shape.InVersion(version)) continue;
-    JsonWriter json;
-    json.BeginObject().Key("$schema").String("https://json-schema.org/draft/2020-12/schema");
-    json.Key("title").String(absl::StrCat(kind.path, ", Daybook format ", version));
-    json.Key("description").String(kind.summary + " Null means missing or withheld, never zero.");
-    WriteShape(json, kind.shape, version);
-    json.EndObject();
-    files.push_back(
-        {kind.name + ".schema.json", kind.path, kind.summary, std::move(json).Finish()});
-  }
-  return files;
+std::string JsonSchemaOf(const FileSchema& kind, int version) {
+  JsonWriter json;
+  json.BeginObject().Key("$schema").String("https://json-schema.org/draft/2020-12/schema");
+  json.Key("title").String(absl::StrCat(kind.path, ", Daybook format ", version));
+  json.Key("description").String(kind.summary + " Null means missing or withheld, never zero.");
+  WriteShape(json, kind.shape, version);
+  return std::move(json.EndObject()).Finish();
 }
 
 }  // namespace daybook

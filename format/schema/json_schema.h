@@ -3,23 +3,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "format/release/paths.h"
+#include "format/schema/files.h"
 
 namespace daybook {
 
-struct JsonSchemaFile {
-  // Such as "daily.schema.json".
-  std::string name;
-  // The files that it describes, such as "data/daily/YYYY-MM.json".
-  std::string describes;
-  // One sentence on what they hold.
-  std::string summary;
-  // A whole schema, which refers to no other.
-  std::string text;
-};
-
-std::vector<JsonSchemaFile> ExportJsonSchemas(int version = kFormatVersion);
+// A whole schema, which refers to no other.
+std::string JsonSchemaOf(const FileSchema& kind, int version);
 
 }  // namespace daybook

@@ -1,6 +1,5 @@
 // The fields of a day, a month and a year. Their record is a v1::Figures.
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -12,8 +11,6 @@
 
 namespace daybook::shapes {
 namespace {
-
-std::string DateName(int32_t date) { return FormatDay(date); }
 
 Shape Jobs() {
   const Shape by_cores =
@@ -93,7 +90,7 @@ std::vector<ShapeField> CostFields() {
 }  // namespace
 
 Shape Day() {
-  const Shape date = Text(Words::kDate).Needed().From(DERIVED(Figures, DateName(m.first())));
+  const Shape date = Text(Words::kDate).Needed().From(DERIVED(Figures, FormatDay(m.first())));
   const std::vector<ShapeField> own = {
       {"active_users", Count().OrNull().From(OPTIONAL(Figures, people)),
        "People with a run on the day"},
@@ -125,7 +122,7 @@ Shape Rollup(const Shape& name) {
   const Shape divisions =
       Rows({{"name", Text(Words::kDivision).Needed().From(row_name), "The division"}});
   const Binding detail_through =
-      BOUND(Figures, If(m.has_detail_through(), DateName(m.detail_through())),
+      BOUND(Figures, If(m.has_detail_through(), FormatDay(m.detail_through())),
             m.set_detail_through(DayNumber(ParseDate(value.text).value_or(Date()))));
 
   std::vector<ShapeField> head = {
@@ -176,8 +173,7 @@ Shape Rollup(const Shape& name) {
 std::vector<ShapeField> RollupRows(const Shape& name) {
   std::vector<ShapeField> fields = Rollup(name).fields;
   std::erase_if(fields, [](const ShapeField& field) {
-    return field.key != "period" &&
-           std::find(kRowTables.begin(), kRowTables.end(), field.key) == kRowTables.end();
+    return field.key != "period" && !IsRowTable(field.key);
   });
   for (ShapeField& field : fields) field.shape.nullable = false;
   return fields;

@@ -29,7 +29,7 @@ Shape CountTable(std::vector<std::string> names, Binding entries) {
 }
 
 Shape HourTable(Words label, Resource resource, Binding entries) {
-  // A label whose usage rounds to nothing was published all the same.
+  // A label whose hours round to zero is read back as one second, so that it stays in the table.
   const Shape hours = HoursOf(resource).Needed().From(
       BOUND(NamedCount, m.count(), m.set_count(std::max<int64_t>(1, value.As<int64_t>()))));
   const Shape table = MapOf(Text(label), hours).OrNull().Adds(Summing::kAddsByMonth);
@@ -37,13 +37,13 @@ Shape HourTable(Words label, Resource resource, Binding entries) {
       .When(KNOWN(ResourceFigures, IsKnown(m) && m.days_without_labels() == 0));
 }
 
-// Without samples, since a label's jobs less a group's could be one person's.
+// It gives no count of samples: a label's jobs less a group's jobs could be one person's.
 Shape WaitTable(Words label, Binding entries) {
   return Keyed<v1::LabelWaits>(MapOf(Text(label), Percentiles(2).From(PART(LabelWaits, waits))),
                                entries);
 }
 
-// Percentiles that are published without their samples are read back as one.
+// Where no count of samples is published, the percentiles are read back with a count of one.
 Shape Percentiles(int decimals) {
   const Shape seconds = Amount(decimals).OrNull().When(KNOWN(Percentiles, m.samples() > 0));
   return Object({

@@ -19,6 +19,17 @@ struct ResourceKeys {
   std::string week;
 };
 
-const ResourceKeys& KeysOf(Resource resource);
+inline const ResourceKeys& KeysOf(Resource resource) {
+  static const ByResource<ResourceKeys> kKeys = {{{
+      {"gpu_hours.allocated", "gpu_hours", "utilization", "reconciliation",
+       "gpu_hours_by_partition", "gpu_hours_by_qos", "hourly_gpu_hours", "gpu_week_percent"},
+      {"cpu_hours_allocated", "cpu_hours_capacity", "cpu_utilization", "cpu_reconciliation",
+       "cpu_hours_by_partition", "cpu_hours_by_qos", "hourly_cpu_hours", "cpu_week_percent"},
+      {"memory_gib_hours_allocated", "memory_gib_hours_capacity", "memory_utilization",
+       "memory_reconciliation", "memory_gib_hours_by_partition", "memory_gib_hours_by_qos",
+       "hourly_memory_gib_hours", "memory_week_percent"},
+  }}};
+  return kKeys[resource];
+}
 
 }  // namespace daybook

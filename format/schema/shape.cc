@@ -13,6 +13,35 @@ Shape With(Shape shape, Member Shape::*member, const Given& value) {
 
 }  // namespace
 
+WordsTerms TermsOf(Words words) {
+  using enum Words;
+  constexpr const char* kHex = "hex digits of the right length";
+  constexpr const char* kToken = "^[A-Za-z0-9_.:+/-]{1,64}$";
+  constexpr std::pair<Words, WordsTerms> kTerms[] = {
+      {kDate, {"a date", "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}},
+      {kMonth, {"a month", "^[0-9]{4}-[0-9]{2}$"}},
+      {kYear, {"a year", "^[0-9]{4}$"}},
+      {kReportingYear, {"a reporting year", "^FY[0-9]{4}$"}},
+      {kTimestamp,
+       {"a time with its offset",
+        "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}[+-][0-9]{2}:[0-9]{2}$"}},
+      {kDigest, {kHex, "^[0-9a-f]{64}$"}},
+      {kLedgerId, {kHex, "^[0-9a-f]{32}$"}},
+      {kSignature, {kHex, "^[0-9a-f]{128}$"}},
+      {kFilePath, {"the path of a published file", "^_?data/[a-z0-9/-]+\\.json$"}},
+      {kDisplayFigure, {"a figure", "^[0-9]+(\\.[0-9])?[kMB]?$"}},
+      {kGroupText, {"that of a listed group"}},
+      {kDepartment, {"a listed department"}},
+      {kDivision, {"a listed division"}},
+      {kPartition, {"a listed partition", kToken}},
+      {kQos, {"a listed QOS", kToken}},
+      {kGpuModel, {"a listed GPU model", kToken}}};
+  for (const auto& [kind, terms] : kTerms) {
+    if (kind == words) return terms;
+  }
+  return {};
+}
+
 Shape Shape::OrNull() const { return With(*this, &Shape::nullable, true); }
 Shape Shape::Needed() const { return With(*this, &Shape::needed, true); }
 Shape Shape::Since(int version) const { return With(*this, &Shape::since, version); }

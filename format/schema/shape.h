@@ -44,6 +44,15 @@ enum class Words {
   kConfiguredText,
 };
 
+struct WordsTerms {
+  // For an error, such as "a date". A choice lists its own.
+  const char* expected = "the configured string";
+  // For JSON Schema; null where only the policy can tell.
+  const char* pattern = nullptr;
+};
+
+WordsTerms TermsOf(Words words);
+
 // What a month's or a year's figure is to those of its parts.
 enum class Summing {
   kNone,
@@ -57,7 +66,7 @@ struct ShapeField;
 struct Shape {
   enum class Kind { kObject, kArray, kMap, kBool, kInteger, kNumber, kText };
 
-  // Each gives a copy with the member below set.
+  // Each gives a copy in which one of the members below is set.
   Shape OrNull() const;
   Shape Needed() const;
   Shape Since(int version) const;

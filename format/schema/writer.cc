@@ -17,18 +17,13 @@ bool IsBound(const Shape& shape) {
          binding.numbers != nullptr;
 }
 
-bool IsRowTable(const ShapeField& field) {
-  return field.shape.kind == Shape::Kind::kArray &&
-         std::find(kRowTables.begin(), kRowTables.end(), field.key) != kRowTables.end();
-}
-
 // An object of plain values, such as a row, or a list of numbers.
 bool FitsOneLine(const Shape& shape) {
   if (shape.kind == Shape::Kind::kArray) {
     return shape.item->kind == Shape::Kind::kInteger || shape.item->kind == Shape::Kind::kNumber;
   }
   return shape.kind == Shape::Kind::kObject &&
-         std::none_of(shape.fields.begin(), shape.fields.end(), [](const ShapeField& field) {
+         std::ranges::none_of(shape.fields, [](const ShapeField& field) {
            return field.shape.kind == Shape::Kind::kObject || field.shape.item;
          });
 }
@@ -67,7 +62,7 @@ FileWriter& FileWriter::Fill(const FigureRecord& record) {
     const FigureRecord& source =
         shape.resource ? ResourceOf(static_cast<const v1::Figures&>(record), *shape.resource)
                        : record;
-    const bool left_out = without_rows_ && IsRowTable(fields[next]);
+    const bool left_out = without_rows_ && shape.item && IsRowTable(fields[next].key);
     if (!left_out && (shape.condition == nullptr || shape.condition(source))) {
       json_.Key(fields[next].key);
       WriteBound(shape, source);

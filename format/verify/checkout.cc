@@ -67,8 +67,8 @@ class CheckoutCheck {
  private:
   void CheckListed(const ListedFile& file) {
     if (file.path != kPlaceholderPath && SchemaOfFile(file.path) == nullptr) {
-      const bool link = file.kind == ListedFile::Kind::kLink;
-      return verifier_.Report(UnknownFile(file.path, link ? "a symbolic link" : "an unknown file"));
+      return verifier_.Report(
+          UnknownFile(file.path, file.is_link ? "a symbolic link" : "an unknown file"));
     }
     const absl::StatusOr<std::string> bytes = ReadPublishedFile(root_ / file.path);
     if (!bytes.ok()) {
@@ -84,12 +84,13 @@ class CheckoutCheck {
     }
   }
 
-  // It may be of a newer format.
+  // A manifest that fails its check may just be of a newer format, and ParseManifest says so.
   void ExplainManifest() {
     const absl::Status parsed = ParseManifest(*manifest_).status();
     if (!parsed.ok()) verifier_.Report({kManifestPath, "", std::string(parsed.message())});
   }
 
+  // The release's number, if the signature holds for exactly these files.
   std::optional<int64_t> CheckSignature() {
     const absl::StatusOr<Manifest> manifest =
         manifest_ ? ParseSignedManifest(*manifest_, *options_.gate_key)
@@ -154,8 +155,7 @@ absl::StatusOr<CheckoutVerdict> VerifyCheckout(const Path& root, const CheckoutO
   if (!files.ok()) return Hopeless("data/", files.status().message());
   for (const ListedFile& file : *files) {
     if (file.path.find('/') != std::string::npos) continue;
-    const bool link = file.kind == ListedFile::Kind::kLink;
-    return Hopeless(file.path, link ? "is a symbolic link" : "is not a folder");
+    return Hopeless(file.path, file.is_link ? "is a symbolic link" : "is not a folder");
   }
   absl::StatusOr<Policy> policy = ChoosePolicy(root, options.config);
   if (!policy.ok()) return Hopeless(kPolicyPath, policy.status().message());

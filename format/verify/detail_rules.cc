@@ -25,117 +25,89 @@ bool HasTwoDigits(double value) {
   return std::abs(digits - std::round(digits)) < 1e-6;
 }
 
-class DetailRules {
- public:
-  DetailRules(const Json& period, const std::string& place, const FileContext& context)
-      : period_(period), place_(place), context_(context) {}
+void RequireBlank(const CheckedPeriod& period, absl::string_view key, absl::string_view when) {
+  if (!IsBlank(period.figures.At(key)))
+    period.Fail(key, "must be empty ", when, ", under differencing");
+}
 
-  void CheckHeadCounts() const {
-    RequireHeadCount("active_users");
-    RequireHeadCount("unique_users");
+void CheckDayDetail(const CheckedPeriod& day) {
+  constexpr char kWhen[] = "in a day";
+  RequireBlank(day, "records", kWhen);
+  for (const Resource resource : kResources) {
+    RequireBlank(day, KeysOf(resource).hourly, kWhen);
+    for (const std::string& key : LabelTablesOf(resource)) RequireBlank(day, key, kWhen);
   }
-
-  void CheckDay(bool adopted) const {
-    constexpr char kWhen[] = "in a day";
-    RequireBlank("records", kWhen);
-    for (const Resource resource : kResources) {
-      RequireBlank(KeysOf(resource).hourly, kWhen);
-      for (const std::string& key : LabelTablesOf(resource)) RequireBlank(key, kWhen);
-    }
-    if (adopted) return;
-    if (!period_.At("active_users").present() && !period_.Flag("totals_only")) {
-      Fail("totals_only", "must be true on a day whose people are too few to be counted");
-    }
-    if (period_.Flag("settled")) return;
-    for (const Json& row : period_.Items("groups")) {
-      if (!IsFallback(row)) return Fail("groups", "names a group before the day has settled");
-    }
+  if (day.adopted) return;
+  if (!day.figures.At("active_users").present() && !day.figures.Flag("totals_only")) {
+    day.Fail("totals_only", "must be true on a day whose people are too few to be counted");
   }
-
-  void CheckOpenMonth() const {
-    constexpr char kWhen[] = "until the month has settled";
-    for (const char* key : {"wait_seconds_by_partition", "cpu_time"}) RequireBlank(key, kWhen);
-    for (const Resource resource : kResources) {
-      RequireBlank(KeysOf(resource).week, kWhen);
-      for (const std::string& key : LabelTablesOf(resource)) RequireBlank(key, kWhen);
-    }
-    if (period_.Number("priced_cpu_hours") > 0) RequireBlank("priced_cpu_hours", kWhen);
+  if (day.figures.Flag("settled")) return;
+  for (const Json& row : day.figures.Items("groups")) {
+    if (row.Text("name") == day.policy.fallback.name) continue;
+    return day.Fail("groups", "names a group before the day has settled");
   }
+}
 
-  void CheckSettledMonth() const {
-    for (const Resource resource : kResources) {
-      const std::string& total_key = KeysOf(resource).allocated;
-      const double total = period_.Number(total_key).value_or(0);
-      for (const std::string& key : LabelTablesOf(resource)) {
-        const auto cells = period_.Members(key);
-        double sum = 0;
-        for (const auto& [label, cell] : cells) {
-          RequirePercent(absl::StrCat(key, ".", label), cell, total);
-          sum += cell.Number().value_or(0);
-        }
-        if (sum < total && !cells.empty() && !AddsUp(sum, std::ssize(cells), total)) {
-          Fail(key, absl::StrCat("does not add up to ", total_key));
-        }
+void CheckOpenMonth(const CheckedPeriod& month) {
+  constexpr char kWhen[] = "until the month has settled";
+  for (const char* key : {"wait_seconds_by_partition", "cpu_time"}) RequireBlank(month, key, kWhen);
+  for (const Resource resource : kResources) {
+    RequireBlank(month, KeysOf(resource).week, kWhen);
+    for (const std::string& key : LabelTablesOf(resource)) RequireBlank(month, key, kWhen);
+  }
+  if (month.figures.Number("priced_cpu_hours") > 0) RequireBlank(month, "priced_cpu_hours", kWhen);
+}
+
+// Each figure must be a whole percent of the one before. That is not checked below one hour,
+// where two decimals are too few to tell.
+void CheckCpuTime(const CheckedPeriod& month, double total) {
+  for (const char* key :
+       {"cpu_time.ended_hours", "cpu_time.allocated_hours", "cpu_time.used_hours"}) {
+    const double hours = month.figures.Number(key).value_or(0);
+    if (total >= 1 && !IsWholePercent(hours, total)) {
+      month.Fail(key, "is not a whole percent of the hours that it is a share of");
+    }
+    total = hours;
+  }
+}
+
+void CheckSettledMonth(const CheckedPeriod& month) {
+  for (const Resource resource : kResources) {
+    const std::string& total_key = KeysOf(resource).allocated;
+    const double total = month.figures.Number(total_key).value_or(0);
+    const auto require_percent = [&](absl::string_view key, const Json& cell) {
+      if (IsWholePercent(cell.Number().value_or(0), total)) return;
+      month.Fail(key, "is not a whole percent of the month's total");
+    };
+    for (const std::string& key : LabelTablesOf(resource)) {
+      const auto cells = month.figures.Members(key);
+      double sum = 0;
+      for (const auto& [label, cell] : cells) {
+        require_percent(absl::StrCat(key, ".", label), cell);
+        sum += cell.Number().value_or(0);
       }
-      if (resource != Resource::kCpu) continue;
-      RequirePercent("priced_cpu_hours", period_.At("priced_cpu_hours"), total);
-      CheckCpuTime(total);
-    }
-  }
-
- private:
-  void Fail(absl::string_view key, const std::string& message) const {
-    context_.complain(absl::StrCat(place_, ".", key), message);
-  }
-
-  bool IsFallback(const Json& row) const {
-    return row.Text("name") == context_.policy.fallback.name;
-  }
-
-  void RequireBlank(absl::string_view key, absl::string_view when) const {
-    if (!IsBlank(period_.At(key)))
-      Fail(key, absl::StrCat("must be empty ", when, ", under differencing"));
-  }
-
-  void RequireHeadCount(absl::string_view key) const {
-    const double people = period_.Number(key).value_or(0);
-    if (people == 0 || people >= static_cast<double>(context_.policy.k)) return;
-    Fail(key, absl::StrCat("must be null below k = ", context_.policy.k));
-  }
-
-  // Each figure is a whole percent of the one before. Of less than an hour, two decimals cannot
-  // tell.
-  void CheckCpuTime(double total) const {
-    for (const char* key :
-         {"cpu_time.ended_hours", "cpu_time.allocated_hours", "cpu_time.used_hours"}) {
-      const double hours = period_.Number(key).value_or(0);
-      if (total >= 1 && !IsWholePercent(hours, total)) {
-        Fail(key, "is not a whole percent of the hours that it is a share of");
+      if (sum < total && !cells.empty() && !AddsUp(sum, std::ssize(cells), total)) {
+        month.Fail(key, "does not add up to ", total_key);
       }
-      total = hours;
     }
+    if (resource != Resource::kCpu) continue;
+    require_percent("priced_cpu_hours", month.figures.At("priced_cpu_hours"));
+    CheckCpuTime(month, total);
   }
-
-  void RequirePercent(absl::string_view key, const Json& cell, double total) const {
-    if (IsWholePercent(cell.Number().value_or(0), total)) return;
-    Fail(key, "is not a whole percent of the month's total");
-  }
-
-  Json period_;
-  const std::string& place_;
-  const FileContext& context_;
-};
+}
 
 }  // namespace
 
-void CheckPeriodDetail(const Json& period, const std::string& place, bool adopted,
-                       const FileContext& context) {
-  const DetailRules rules(period, place, context);
-  rules.CheckHeadCounts();
-  if (context.kind.path == kDailyPattern) rules.CheckDay(adopted);
+void CheckPeriodDetail(const CheckedPeriod& period) {
+  for (const char* key : {"active_users", "unique_users"}) {
+    const double people = period.figures.Number(key).value_or(0);
+    if (people == 0 || people >= static_cast<double>(period.policy.k)) continue;
+    period.Fail(key, "must be null below k = ", period.policy.k);
+  }
+  if (period.is_day) CheckDayDetail(period);
   // A year is held to the sum of its months.
-  if (context.kind.path != kMonthlyPath || adopted) return;
-  period.Flag("settled") ? rules.CheckSettledMonth() : rules.CheckOpenMonth();
+  if (period.context.kind.path != kMonthlyPath || period.adopted) return;
+  period.figures.Flag("settled") ? CheckSettledMonth(period) : CheckOpenMonth(period);
 }
 
 void CheckBinDetail(const Json& bin, const std::string& place, const FileContext& context) {

@@ -43,18 +43,16 @@ void CheckDailyFile(const std::string& path, const Json& top, const FileContext&
                [&](const Json& day, absl::string_view date, const std::string& place) {
                  if (!absl::StartsWith(date, month)) context.complain(place, "is of another month");
                  if (day.Flag("settled")) NoteSettled(date, context, facts);
-                 sum.Add(CheckPeriod(day, place, context));
+                 sum.Add(CheckPeriod({day, place, context}));
                });
 }
 
-void CheckPlaceOfRows(const Json& period, const std::string& place, bool apart,
-                      const FileContext& context) {
-  const Shape& shape = *context.kind.shape.Find("periods")->item;
+void CheckPlaceOfRows(const CheckedPeriod& period, bool apart) {
+  const Shape& shape = *period.context.kind.shape.Find("periods")->item;
   for (const char* table : kRowTables) {
-    if (!shape.Find(table)->InVersion(context.policy.format_version)) continue;
-    if (period.At(table).present() != apart) continue;
-    context.complain(absl::StrCat(place, ".", table),
-                     apart ? "must be null in a file that has a rows_folder" : "must be a list");
+    if (!shape.Find(table)->InVersion(period.policy.format_version)) continue;
+    if (period.figures.At(table).present() != apart) continue;
+    period.Fail(table, apart ? "must be null in a file that has a rows_folder" : "must be a list");
   }
 }
 
@@ -63,7 +61,7 @@ void CheckRowsFile(const std::string& path, const Json& top, const FileContext& 
   if (absl::AsciiStrToLower(top.Text("period")) != Path(path).stem()) {
     context.complain("period", "is not the file's period");
   }
-  facts.rows[path] = CheckRows(top, "", context);
+  facts.rows[path] = CheckRows({top, "", context});
 }
 
 TreeFacts::Periods CheckRollupFile(const Json& top, const FileContext& context, TreeFacts& facts) {
@@ -73,8 +71,8 @@ TreeFacts::Periods CheckRollupFile(const Json& top, const FileContext& context, 
   VisitInOrder(top, "periods", "period", context,
                [&](const Json& period, absl::string_view name, const std::string& place) {
                  if (period.Flag("settled")) NoteSettled(name, context, facts);
-                 CheckPlaceOfRows(period, place, apart, context);
-                 periods[std::string(name)] = CheckPeriod(period, place, context);
+                 CheckPlaceOfRows({period, place, context}, apart);
+                 periods[std::string(name)] = CheckPeriod({period, place, context});
                });
   return periods;
 }
@@ -87,27 +85,24 @@ std::set<std::string> CheckIndexFile(const Json& top, const FileContext& context
   return months;
 }
 
-bool HasAnyFigure(const Json& object, std::initializer_list<const char*> keys) {
-  for (const char* key : keys) {
-    if (object.At(key).present()) return true;
-  }
-  return false;
+// `object` may have none of the figures `keys` if its `count` is below k.
+void RequireK(const Json& object, const char* count, std::initializer_list<const char*> keys,
+              const std::string& place, const FileContext& context) {
+  const int64_t k = context.policy.k;
+  if (object.Number(count).value_or(0) >= static_cast<double>(k)) return;
+  if (std::ranges::none_of(keys, [&](const char* key) { return object.At(key).present(); })) return;
+  context.complain(place, absl::StrCat("has figures for fewer than k = ", k, " people"));
 }
 
 void CheckGrowthFile(const Json& top, const FileContext& context) {
-  const Policy& policy = context.policy;
   VisitInOrder(top, "retention", "cohort", context,
                [&](const Json& cohort, absl::string_view, const std::string& place) {
-                 if (policy.protection == Protection::kDifferencing &&
-                     cohort.Number("size").value_or(0) < static_cast<double>(policy.k) &&
-                     HasAnyFigure(cohort, {"month_3", "month_6", "month_12"})) {
-                   context.complain(
-                       place, absl::StrCat("has figures for fewer than k = ", policy.k, " people"));
-                 }
+                 if (context.policy.protection != Protection::kDifferencing) return;
+                 RequireK(cohort, "size", {"month_3", "month_6", "month_12"}, place, context);
                });
 }
 
-// Fewer than k jobs are of fewer than k people. More than that, the file cannot show.
+// The file does not count a bin's people. But a bin of fewer than k jobs has fewer than k people.
 void CheckWorkloadMonth(const Json& month, const std::string& place, const FileContext& context,
                         TreeFacts& facts) {
   const bool rounded =
@@ -122,13 +117,10 @@ void CheckWorkloadMonth(const Json& month, const std::string& place, const FileC
         context.complain(bin_place, "is out of order");
       last_edge = bin.Number("to").value_or(bin.Number("from").value_or(0));
       if (rounded) CheckBinDetail(bin, bin_place, context);
-      if (bin.Number("jobs").value_or(0) < static_cast<double>(context.policy.k) &&
-          HasAnyFigure(bin, {"jobs", "used_hours", "mean_wait_hours", "mean_wait_seconds",
-                             "wait_seconds", "requested_hours", "request_used_share"})) {
-        context.complain(
-            bin_place,
-            absl::StrCat("has figures for fewer than k = ", context.policy.k, " people"));
-      }
+      RequireK(bin, "jobs",
+               {"jobs", "used_hours", "mean_wait_hours", "mean_wait_seconds", "wait_seconds",
+                "requested_hours", "request_used_share"},
+               bin_place, context);
     }
   }
 }

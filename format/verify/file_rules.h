@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/str_cat.h>
+
 #include "common/base/calendar.h"
 #include "format/schema/files.h"
 #include "format/verify/policy.h"
@@ -16,7 +18,7 @@
 
 namespace daybook {
 
-// What the rules of a period's rows leave to be compared with its totals, and with other periods.
+// The sums of a period's rows, to be compared with its totals and with other periods.
 struct CheckedRows {
   struct TableSum {
     const char* table = nullptr;
@@ -71,17 +73,32 @@ struct FileContext {
 void CheckFileRules(const std::string& path, const Json& top, const FileContext& context,
                     TreeFacts& facts);
 
-// A day, a month or a year, whose place in its file is `place`.
-Totals CheckPeriod(const Json& period, const std::string& place, const FileContext& context);
+// A day, a month, a year or a file of rows, as its rules see it.
+struct CheckedPeriod {
+  // `place` is where the period stands in its file; empty for a file of rows.
+  CheckedPeriod(const Json& figures, const std::string& place, const FileContext& context)
+      : figures(figures), prefix(place.empty() ? "" : place + "."), context(context) {}
 
-// Of a period, or of a file of rows, whose `place` is empty.
-CheckedRows CheckRows(const Json& period, const std::string& place, const FileContext& context);
+  template <typename... Parts>
+  void Fail(absl::string_view key, const Parts&... parts) const {
+    context.complain(absl::StrCat(prefix, key), absl::StrCat(parts...));
+  }
+
+  Json figures;
+  std::string prefix;
+  const FileContext& context;
+  const Policy& policy = context.policy;
+  bool is_day = figures.At("date").present();
+  bool adopted = context.vocabulary.Adopts(figures.Text(is_day ? "date" : "period"));
+};
+
+Totals CheckPeriod(const CheckedPeriod& period);
+CheckedRows CheckRows(const CheckedPeriod& period);
 // Each table must add up to the period's totals. A complaint's place is the table's key.
 void CheckRowSums(const CheckedRows& rows, const Totals& period, const Complain& complain);
 
 // The further rules of a policy that has monthly detail.
-void CheckPeriodDetail(const Json& period, const std::string& place, bool adopted,
-                       const FileContext& context);
+void CheckPeriodDetail(const CheckedPeriod& period);
 void CheckBinDetail(const Json& bin, const std::string& place, const FileContext& context);
 
 std::vector<std::string> LabelTablesOf(Resource resource);

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <absl/strings/str_cat.h>
-
 #include "format/schema/resource_keys.h"
 #include "format/verify/file_rules.h"
 
@@ -30,97 +28,54 @@ struct PartSum {
   int64_t parts = 0;
 };
 
-class PeriodRules {
- public:
-  PeriodRules(const Json& period, const std::string& place, const FileContext& context)
-      : period_(period),
-        place_(place),
-        context_(context),
-        policy_(context.policy),
-        is_day_(period.At("date").present()),
-        adopted_(context.vocabulary.Adopts(period.Text(is_day_ ? "date" : "period"))),
-        jobs_(period.Number("jobs.total").value_or(0)) {}
-
-  Totals Check() const {
-    const Shape& shape = *context_.kind.shape.Find(is_day_ ? "days" : "periods")->item;
-    Totals totals(period_, shape, policy_.format_version, adopted_);
-    CheckedRows rows = CheckRows(period_, place_, context_);
-    CheckRowSums(rows, totals,
-                 [this](const auto& key, const auto& message) { Fail(key, message); });
-    totals.rows() = std::move(rows.named);
-    if (!adopted_) {
-      for (const Resource resource : kResources) CheckResource(resource);
-      CheckJobs();
-      if (is_day_) CheckThinDay();
-    }
-    if (policy_.HasMonthlyDetail()) CheckPeriodDetail(period_, place_, adopted_, context_);
-    return totals;
-  }
-
- private:
-  void Fail(absl::string_view key, const std::string& message) const {
-    context_.complain(absl::StrCat(place_, ".", key), message);
-  }
-
-  void Mismatch(absl::string_view key, absl::string_view total_key) const {
-    Fail(key, absl::StrCat("does not add up to ", total_key));
-  }
-
-  void CheckResource(Resource resource) const {
-    const ResourceKeys& keys = KeysOf(resource);
-    const double total = period_.Number(keys.allocated).value_or(0);
-    for (const std::string& key : LabelTablesOf(resource)) {
-      // Some of a rollup's days may lack the table; the rules across files hold it to its parts.
-      const PartSum sum(period_.At(key));
-      const bool may_fall_short = !is_day_ || sum.parts == 0;
-      if (!sum.AddsUpTo(total) && !(may_fall_short && sum.value < total)) {
-        Mismatch(key, keys.allocated);
-      }
-    }
-    if (const PartSum hours(period_.At(keys.hourly)); hours.parts == kClockHours) {
-      if (!hours.AddsUpTo(total)) Mismatch(keys.hourly, keys.allocated);
-    } else if (hours.parts > 0) {
-      Fail(keys.hourly, "must have 24 entries, or none");
-    }
-    if (const size_t hours = period_.Items(keys.week).size(); hours > 0 && hours != kHoursOfAWeek) {
-      Fail(keys.week, "must have 168 entries, or none");
+void CheckResource(const CheckedPeriod& period, Resource resource) {
+  const ResourceKeys& keys = KeysOf(resource);
+  const double total = period.figures.Number(keys.allocated).value_or(0);
+  for (const std::string& key : LabelTablesOf(resource)) {
+    // Some of a rollup's days may lack the table; the rules across files hold it to its parts.
+    const PartSum sum(period.figures.At(key));
+    const bool may_fall_short = !period.is_day || sum.parts == 0;
+    if (!sum.AddsUpTo(total) && !(may_fall_short && sum.value < total)) {
+      period.Fail(key, "does not add up to ", keys.allocated);
     }
   }
-
-  void CheckJobs() const {
-    const bool withheld = period_.Flag("totals_only") || period_.Number("days_totals_only") > 0;
-    for (const char* key : {"jobs.by_state", "jobs.by_size"}) {
-      const double sum = PartSum(period_.At(key)).value;
-      if (sum > jobs_ || (sum < jobs_ && !withheld)) Mismatch(key, "jobs.total");
-    }
-    if (PartSum(period_.At("jobs.by_cores")).value > jobs_) Mismatch("jobs.by_cores", "jobs.total");
+  if (const PartSum hours(period.figures.At(keys.hourly)); hours.parts == kClockHours) {
+    if (!hours.AddsUpTo(total)) period.Fail(keys.hourly, "does not add up to ", keys.allocated);
+  } else if (hours.parts > 0) {
+    period.Fail(keys.hourly, "must have 24 entries, or none");
   }
+  const size_t week = period.figures.Items(keys.week).size();
+  if (week > 0 && week != kHoursOfAWeek) period.Fail(keys.week, "must have 168 entries, or none");
+}
 
-  void CheckThinDay() const {
-    if (!period_.Flag("totals_only")) {
-      const double people = period_.Number("active_users").value_or(0);
-      if (policy_.protection == Protection::kDifferencing && people > 0 &&
-          people < static_cast<double>(policy_.k)) {
-        Fail("totals_only",
-             absl::StrCat("must be true on a day of fewer than k = ", policy_.k, " people"));
-      }
-      return;
-    }
-    for (const char* key :
-         {"hourly_gpu_hours", "wait_seconds", "eligible_wait_seconds", "records", "jobs.by_state",
-          "jobs.by_size", "jobs.by_cores", "jobs.success_rate"}) {
-      if (!IsBlank(period_.At(key))) Fail(key, "must be empty on a day that shows totals only");
-    }
+void CheckJobs(const CheckedPeriod& period) {
+  const Json& figures = period.figures;
+  const double jobs = figures.Number("jobs.total").value_or(0);
+  const bool withheld = figures.Flag("totals_only") || figures.Number("days_totals_only") > 0;
+  for (const absl::string_view key : {"jobs.by_state", "jobs.by_size", "jobs.by_cores"}) {
+    const double sum = PartSum(figures.At(key)).value;
+    // Jobs that never started have no cores.
+    const bool may_fall_short = withheld || key == "jobs.by_cores";
+    if (sum > jobs || (sum < jobs && !may_fall_short))
+      period.Fail(key, "does not add up to jobs.total");
   }
+}
 
-  Json period_;
-  const std::string& place_;
-  const FileContext& context_;
-  const Policy& policy_;
-  bool is_day_;
-  bool adopted_;
-  double jobs_;
-};
+void CheckThinDay(const CheckedPeriod& day) {
+  if (!day.figures.Flag("totals_only")) {
+    const double people = day.figures.Number("active_users").value_or(0);
+    if (day.policy.protection == Protection::kDifferencing && people > 0 &&
+        people < static_cast<double>(day.policy.k)) {
+      day.Fail("totals_only", "must be true on a day of fewer than k = ", day.policy.k, " people");
+    }
+    return;
+  }
+  for (const char* key : {"hourly_gpu_hours", "wait_seconds", "eligible_wait_seconds", "records",
+                          "jobs.by_state", "jobs.by_size", "jobs.by_cores", "jobs.success_rate"}) {
+    if (!IsBlank(day.figures.At(key)))
+      day.Fail(key, "must be empty on a day that shows totals only");
+  }
+}
 
 }  // namespace
 
@@ -138,8 +93,19 @@ bool IsBlank(const Json& value) {
   return value.Items().empty() && !value.Number();
 }
 
-Totals CheckPeriod(const Json& period, const std::string& place, const FileContext& context) {
-  return PeriodRules(period, place, context).Check();
+Totals CheckPeriod(const CheckedPeriod& period) {
+  const Shape& shape = *period.context.kind.shape.Find(period.is_day ? "days" : "periods")->item;
+  Totals totals(period.figures, shape, period.policy.format_version, period.adopted);
+  CheckedRows rows = CheckRows(period);
+  CheckRowSums(rows, totals, [&](const auto& key, const auto& text) { period.Fail(key, text); });
+  totals.rows() = std::move(rows.named);
+  if (!period.adopted) {
+    for (const Resource resource : kResources) CheckResource(period, resource);
+    CheckJobs(period);
+    if (period.is_day) CheckThinDay(period);
+  }
+  if (period.policy.HasMonthlyDetail()) CheckPeriodDetail(period);
+  return totals;
 }
 
 }  // namespace daybook

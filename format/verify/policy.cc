@@ -75,8 +75,8 @@ absl::Status CheckPolicyOrder(const Policy& policy) {
 }  // namespace
 
 bool Policy::Adopts(Date first, Date last) const {
-  const auto range = std::partition_point(adopted.begin(), adopted.end(),
-                                          [first](const DateRange& r) { return r.last < first; });
+  const auto range =
+      std::ranges::partition_point(adopted, [first](const DateRange& r) { return r.last < first; });
   return range != adopted.end() && range->first <= last;
 }
 
@@ -119,12 +119,11 @@ Policy PolicyOf(const Config& config) {
 }
 
 std::string RenderPolicy(const Policy& policy, absl::string_view generated) {
-  const bool differencing = policy.protection == Protection::kDifferencing;
   FileWriter file(kPolicyPath);
   file.Set("generated", generated).Set("format_version", kFormatVersion);
   file.Set("cluster_name", policy.cluster_name).Set("timezone", policy.timezone).Set("k", policy.k);
   file.Set("max_share", policy.max_share);
-  file.Set("protection", differencing ? "differencing" : "threshold");
+  file.Set("protection", ProtectionName(policy.protection));
   file.Set("resettle_days", policy.resettle_days).Set("longest_job_days", policy.longest_job_days);
   file.Set("reporting_year_starts", policy.reporting_year_starts).Open("adopted");
   for (const DateRange& range : policy.adopted) {

@@ -1,7 +1,6 @@
 #include "format/verify/repository.h"
 
 #include <optional>
-#include <utility>
 
 #include <absl/strings/str_cat.h>
 

@@ -57,90 +57,59 @@ const char* ProblemOfNames(const PublishedRow& row, const Vocabulary& vocabulary
   return nullptr;
 }
 
-class RowRules {
- public:
-  RowRules(const Json& period, const std::string& place, const FileContext& context)
-      : period_(period),
-        prefix_(place.empty() ? "" : place + "."),
-        context_(context),
-        policy_(context.policy),
-        is_day_(period.At("date").present()),
-        adopted_(context.vocabulary.Adopts(period.Text(is_day_ ? "date" : "period"))) {}
-
-  CheckedRows Check() && {
-    for (size_t table = 0; table < kRowTables.size(); ++table) {
-      if (period_.At(kRowTables[table]).present()) CheckTable(table);
-    }
-    RequireNested(in_groups_, "groups");
-    RequireNested(in_departments_, "departments");
-    return std::move(checked_);
-  }
-
- private:
-  void CheckTable(size_t table) {
-    const std::vector<Json> rows = period_.Items(kRowTables[table]);
-    absl::flat_hash_set<absl::string_view> names(rows.size());
-    CheckedRows::TableSum sum{kRowTables[table], std::ssize(rows)};
-    for (size_t index = 0; index < rows.size(); ++index) {
-      const auto fail = [&](absl::string_view key, const std::string& message) {
-        context_.complain(absl::StrCat(prefix_, kRowTables[table], "[", index, "]", key), message);
-      };
-      const PublishedRow row(rows[index]);
-      if (table == kGroupTable) {
-        if (const char* problem = ProblemOfNames(row, context_.vocabulary)) fail("", problem);
-      }
-      if (!names.insert(row.name).second) fail("", "repeats an earlier row's name");
-      const bool too_few = row.users && *row.users < static_cast<double>(policy_.k);
-      if (row.name != policy_.fallback.name) {
-        if (!row.users && (is_day_ || !adopted_)) {
-          fail("", "is a named row without a count of users");
-        }
-        if (too_few)
-          fail("", absl::StrCat("is a named row of fewer than k = ", policy_.k, " users"));
-        AddNamed(table, row);
-      } else if (table == kGroupTable && policy_.HasMonthlyDetail() && too_few && row.users != 0) {
-        fail(".users", absl::StrCat("must be null below k = ", policy_.k));
-      }
-      for (size_t measure = 0; measure < row.measures.size(); ++measure) {
-        if (!std::isnan(row.measures[measure])) sum.measures[measure] += row.measures[measure];
-      }
-    }
-    if (!adopted_) checked_.tables.push_back(sum);
-  }
-
-  void AddNamed(size_t table, const PublishedRow& row) {
-    if (adopted_ || policy_.format_version < 2) return;
-    const Group& fallback = policy_.fallback;
-    const auto add = [&](RowTotals& totals, size_t into, absl::string_view name,
-                         const std::string& none) {
-      if (name.empty() || name == none || name == fallback.name) return;
-      totals.Add(context_.row_names.NumberOf(into, name), row.measures);
-    };
-    add(checked_.named, table, row.name, fallback.name);
-    if (is_day_) return;
-    RowTotals& above = table == kGroupTable ? in_groups_ : in_departments_;
-    add(above, kDepartmentTable, row.department, fallback.department);
-    add(above, kDivisionTable, row.division, fallback.division);
-  }
-
-  void RequireNested(const RowTotals& parts, const char* table) const {
-    for (const std::string& name : checked_.named.ShortOf(parts, context_.row_names)) {
-      context_.complain(prefix_ + name, absl::StrCat("is less than its ", table, " add up to"));
-    }
-  }
-
-  Json period_;
-  std::string prefix_;
-  const FileContext& context_;
-  const Policy& policy_;
-  bool is_day_;
-  bool adopted_;
-
-  CheckedRows checked_;
+// The sums of a period's rows, as its tables are read.
+struct RowSums {
+  CheckedRows checked;
   // What the rows of one table give to the departments and divisions above them.
-  RowTotals in_groups_;
-  RowTotals in_departments_;
+  RowTotals in_groups;
+  RowTotals in_departments;
 };
+
+void AddNamed(const CheckedPeriod& period, size_t table, const PublishedRow& row, RowSums& sums) {
+  if (period.adopted || period.policy.format_version < 2) return;
+  const Group& fallback = period.policy.fallback;
+  const auto add = [&](RowTotals& totals, size_t into, absl::string_view name,
+                       const std::string& none) {
+    if (name.empty() || name == none || name == fallback.name) return;
+    totals.Add(period.context.row_names.NumberOf(into, name), row.measures);
+  };
+  add(sums.checked.named, table, row.name, fallback.name);
+  if (period.is_day) return;
+  RowTotals& above = table == kGroupTable ? sums.in_groups : sums.in_departments;
+  add(above, kDepartmentTable, row.department, fallback.department);
+  add(above, kDivisionTable, row.division, fallback.division);
+}
+
+void CheckTable(const CheckedPeriod& period, size_t table, RowSums& sums) {
+  const Policy& policy = period.policy;
+  const std::vector<Json> rows = period.figures.Items(kRowTables[table]);
+  absl::flat_hash_set<absl::string_view> names(rows.size());
+  CheckedRows::TableSum sum{kRowTables[table], std::ssize(rows)};
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const auto fail = [&](absl::string_view key, const auto&... parts) {
+      period.Fail(absl::StrCat(kRowTables[table], "[", index, "]", key), parts...);
+    };
+    const PublishedRow row(rows[index]);
+    if (table == kGroupTable) {
+      if (const char* problem = ProblemOfNames(row, period.context.vocabulary)) fail("", problem);
+    }
+    if (!names.insert(row.name).second) fail("", "repeats an earlier row's name");
+    const bool too_few = row.users && *row.users < static_cast<double>(policy.k);
+    if (row.name != policy.fallback.name) {
+      if (!row.users && (period.is_day || !period.adopted)) {
+        fail("", "is a named row without a count of users");
+      }
+      if (too_few) fail("", "is a named row of fewer than k = ", policy.k, " users");
+      AddNamed(period, table, row, sums);
+    } else if (table == kGroupTable && policy.HasMonthlyDetail() && too_few && row.users != 0) {
+      fail(".users", "must be null below k = ", policy.k);
+    }
+    for (size_t measure = 0; measure < row.measures.size(); ++measure) {
+      if (!std::isnan(row.measures[measure])) sum.measures[measure] += row.measures[measure];
+    }
+  }
+  if (!period.adopted) sums.checked.tables.push_back(sum);
+}
 
 }  // namespace
 
@@ -148,8 +117,18 @@ const char* GroupNamesProblem(const Json& row, const Vocabulary& vocabulary) {
   return ProblemOfNames(PublishedRow(row), vocabulary);
 }
 
-CheckedRows CheckRows(const Json& period, const std::string& place, const FileContext& context) {
-  return RowRules(period, place, context).Check();
+CheckedRows CheckRows(const CheckedPeriod& period) {
+  RowSums sums;
+  for (size_t table = 0; table < kRowTables.size(); ++table) {
+    if (period.figures.At(kRowTables[table]).present()) CheckTable(period, table, sums);
+  }
+  for (const auto& [parts, table] :
+       {std::pair{&sums.in_groups, "groups"}, {&sums.in_departments, "departments"}}) {
+    for (const std::string& name : sums.checked.named.ShortOf(*parts, period.context.row_names)) {
+      period.Fail(name, "is less than its ", table, " add up to");
+    }
+  }
+  return std::move(sums.checked);
 }
 
 void CheckRowSums(const CheckedRows& rows, const Totals& period, const Complain& complain) {

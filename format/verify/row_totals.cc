@@ -14,21 +14,16 @@ size_t RowNames::NumberOf(size_t table, absl::string_view name) {
   return entry->second;
 }
 
-void RowTotals::Add(size_t number, const RowMeasures& measures) {
+void RowTotals::Add(size_t number, const RowMeasures& measures, int64_t parts) {
   if (number >= sums_.size()) sums_.resize(number + 1);
   Sum& sum = sums_[number];
-  ++sum.parts;
+  sum.parts += parts;
   for (size_t index = 0; index < measures.size(); ++index) sum.measures[index] += measures[index];
 }
 
 void RowTotals::Add(const RowTotals& other) {
-  sums_.resize(std::max(sums_.size(), other.sums_.size()));
   for (size_t number = 0; number < other.sums_.size(); ++number) {
-    const Sum& part = other.sums_[number];
-    sums_[number].parts += part.parts;
-    for (size_t index = 0; index < part.measures.size(); ++index) {
-      sums_[number].measures[index] += part.measures[index];
-    }
+    Add(number, other.sums_[number].measures, other.sums_[number].parts);
   }
 }
 
@@ -45,7 +40,7 @@ std::vector<std::string> RowTotals::ShortOf(const RowTotals& parts, const RowNam
       }
     }
   }
-  std::sort(short_of.begin(), short_of.end());
+  std::ranges::sort(short_of);
   return short_of;
 }
 

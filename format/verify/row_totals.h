@@ -32,9 +32,10 @@ class RowNames {
 
 class RowTotals {
  public:
-  void Add(size_t number, const RowMeasures& measures);
+  // `measures` are those of one row, or the sums of `parts` rows.
+  void Add(size_t number, const RowMeasures& measures, int64_t parts = 1);
   void Add(const RowTotals& other);
-  // The names, ascending, that have less here than in `parts`, which they must take in.
+  // The names, ascending, that have less here than `parts` add up to for them.
   std::vector<std::string> ShortOf(const RowTotals& parts, const RowNames& names) const;
 
  private:

@@ -8,19 +8,26 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include "common/base/status.h"
 
 namespace daybook {
 namespace {
 
-// A file with this many has been seen enough of.
+// The check of a file stops after this many.
 constexpr int kMostShapeProblems = 100;
 // A billion hours a day would still leave room for centuries. Counts may be of bytes.
 constexpr double kLargestForeignNumber = 1e11;
 constexpr double kLargestForeignCount = 0x1p60;
 
 absl::string_view ViewOf(std::string_view text) { return {text.data(), text.size()}; }
+
+std::string OutsideVocabulary(const Shape& shape) {
+  return "is outside the vocabulary: it must be " +
+         (shape.words == Words::kChoice ? "one of " + absl::StrJoin(shape.choices, ", ")
+                                        : TermsOf(shape.words).expected);
+}
 
 class ShapeWalk {
  public:
@@ -54,7 +61,7 @@ class ShapeWalk {
   }
 
  private:
-  // A key that has passed or, where that is empty, an index.
+  // One step of the way to a value: a key that is known to be safe to show, or else an index.
   struct Step {
     absl::string_view key;
     size_t index = 0;
@@ -66,7 +73,7 @@ class ShapeWalk {
     return foreign_ && number && *number == std::floor(*number);
   }
 
-  // Only the forms of periods are asked of a foreign file.
+  // In a foreign file, only dates, months and years must have their form.
   bool Allows(const Shape& shape, absl::string_view text) const {
     const bool period = shape.words == Words::kDate || shape.words == Words::kMonth ||
                         shape.words == Words::kYear || shape.words == Words::kReportingYear;
@@ -110,8 +117,7 @@ class ShapeWalk {
   }
 
   void Text(Element value, const Shape& shape) {
-    if (Allows(shape, ViewOf(value.get_string().value_unsafe()))) return;
-    Fail("is outside the vocabulary: it must be ", Vocabulary::Expected(shape));
+    if (!Allows(shape, ViewOf(value.get_string().value_unsafe()))) Fail(OutsideVocabulary(shape));
   }
 
   void Array(Element value, const Shape& shape) {
@@ -132,8 +138,7 @@ class ShapeWalk {
       const absl::string_view key = ViewOf(entry.key);
       ++number;
       if (!Allows(shape, key)) {
-        Fail("key number ", number, " is outside the vocabulary: it must be ",
-             Vocabulary::Expected(shape));
+        Fail("key number ", number, " ", OutsideVocabulary(shape));
       } else if (foreign_) {
         // The key may be someone's name, so the place has its number.
         Descend({.index = number - 1}, entry.value, *shape.item);

@@ -1,6 +1,5 @@
 #include "format/verify/totals.h"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 

@@ -1,10 +1,9 @@
-// The figures of a period that must equal the sum of its parts'. The table of fields says which
+// The figures of a period that must equal the sums over its parts. The table of fields says which
 // they are. They are added up here from the published numbers, apart from the gate's own sums.
 #pragma once
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -35,27 +35,29 @@ class TreeRules {
     for (const FileSchema& kind : FileSchemas()) {
       if (kind.per_period() || kind.path == kManifestPath) continue;
       if (!kind.shape.InVersion(policy_.format_version)) continue;
-      if (!paths_.contains(kind.path)) verifier_.Report({kind.path, "", "is missing"});
+      if (!paths_.contains(kind.path)) Fail(kind.path, "", "is missing");
     }
     if (facts_.index) RequireSame(*facts_.index, months_, "data/index.json", "daily file");
     if (facts_.monthly) {
       CheckRollups(*facts_.monthly, months_, facts_.daily, kMonthlyPath);
       if (facts_.yearly) CheckYears(*facts_.yearly, kYearlyPath);
-      if (facts_.reporting_yearly) {
-        CheckYears(*facts_.reporting_yearly, kReportingYearlyPath);
-      }
+      if (facts_.reporting_yearly) CheckYears(*facts_.reporting_yearly, kReportingYearlyPath);
     }
     if (facts_.yearly && facts_.records) CheckRecords();
     if (facts_.monthly && facts_.gpu_rates) CheckCosts(*facts_.monthly, *facts_.gpu_rates);
     if (facts_.last_settled && facts_.today &&
         *facts_.last_settled + policy_.resettle_days > *facts_.today) {
-      verifier_.Report({"data/health.json", "last_run",
-                        absl::StrCat("is too early for ", FormatDate(*facts_.last_settled),
-                                     " to have settled, as the other files have it")});
+      Fail("data/health.json", "last_run", "is too early for ", FormatDate(*facts_.last_settled),
+           " to have settled, as the other files have it");
     }
   }
 
  private:
+  template <typename... Parts>
+  void Fail(const std::string& file, const std::string& place, const Parts&... parts) const {
+    verifier_.Report({file, place, absl::StrCat(parts...)});
+  }
+
   static std::set<std::string> NamesOf(const TreeFacts::Periods& periods) {
     std::set<std::string> names;
     for (const auto& period : periods) names.insert(period.first);
@@ -65,11 +67,10 @@ class TreeRules {
   void RequireSame(const std::set<std::string>& listed, const std::set<std::string>& present,
                    const std::string& file, absl::string_view source) const {
     for (const std::string& name : listed) {
-      if (present.contains(name)) continue;
-      verifier_.Report({file, "", absl::StrCat("lists ", name, ", which has no ", source)});
+      if (!present.contains(name)) Fail(file, "", "lists ", name, ", which has no ", source);
     }
     for (const std::string& name : present) {
-      if (!listed.contains(name)) verifier_.Report({file, "", absl::StrCat("lacks ", name)});
+      if (!listed.contains(name)) Fail(file, "", "lacks ", name);
     }
   }
 
@@ -79,23 +80,23 @@ class TreeRules {
     return rows == facts_.rows.end() ? nullptr : &rows->second;
   }
 
-  // Each period has one if the file says so, and there is no other.
+  // If `file` has a rows_folder, each of its periods has a file there. No other file may be there.
   void CheckRowsFiles(const TreeFacts::Periods& rollups, const std::string& file) const {
     std::set<std::string> wanted;
     for (const auto& [name, totals] : rollups) {
       if (!facts_.rows_apart.contains(file)) break;
       const std::string& path = *wanted.insert(RowsPath(file, name)).first;
-      if (!paths_.contains(path)) verifier_.Report({path, "", "is missing"});
+      if (!paths_.contains(path)) Fail(path, "", "is missing");
       if (const CheckedRows* rows = RowsApart(file, name)) {
         CheckRowSums(*rows, totals, [&](const std::string& table, const std::string& message) {
-          verifier_.Report({path, table, absl::StrCat(message, " in ", file)});
+          Fail(path, table, message, " in ", file);
         });
       }
     }
     const std::string folder = RowsFolder(file) + "/";
     for (const std::string& path : paths_) {
       if (!absl::StartsWith(path, folder) || wanted.contains(path)) continue;
-      verifier_.Report({path, "", absl::StrCat("has rows that ", file, " does not call for")});
+      Fail(path, "", "has rows that ", file, " does not call for");
     }
   }
 
@@ -125,16 +126,14 @@ class TreeRules {
       if (!sums.contains(name)) continue;
       for (const std::string& key :
            totals.Differences(sums.at(name), !of_days || !policy_.HasMonthlyDetail())) {
-        verifier_.Report({file, absl::StrCat(name, ": ", key),
-                          absl::StrCat("is not what the period's ", parts, " add up to")});
+        Fail(file, absl::StrCat(name, ": ", key), "is not what the period's ", parts, " add up to");
       }
       const CheckedRows* apart = RowsApart(file, name);
       if (totals.adopted() || (apart == nullptr && facts_.rows_apart.contains(file))) continue;
       const RowTotals& rows = apart != nullptr ? apart->named : totals.rows();
       for (const std::string& row : rows.ShortOf(sums.at(name).rows(), row_names_)) {
-        verifier_.Report({apart != nullptr ? RowsPath(file, name) : file,
-                          absl::StrCat(name, ": ", row),
-                          absl::StrCat("is less than the period's ", parts, " add up to")});
+        Fail(apart != nullptr ? RowsPath(file, name) : file, absl::StrCat(name, ": ", row),
+             "is less than the period's ", parts, " add up to");
       }
     }
   }
@@ -157,8 +156,8 @@ class TreeRules {
         if (rates.contains(model)) add(hours, rates.at(model));
       }
       if (std::abs(cost - totals.Figure(kCost)) <= slack) continue;
-      verifier_.Report({kMonthlyPath, absl::StrCat(name, ": ", kCost),
-                        "is not what the published hours cost at the rates of data/pricing.json"});
+      Fail(kMonthlyPath, absl::StrCat(name, ": ", kCost),
+           "is not what the published hours cost at the rates of data/pricing.json");
     }
   }
 
@@ -166,7 +165,7 @@ class TreeRules {
     Totals years;
     for (const auto& year : *facts_.yearly) years.Add(year.second);
     const auto require = [this](bool holds, const std::string& key) {
-      if (!holds) verifier_.Report({"data/records.json", key, "is not what the years add up to"});
+      if (!holds) Fail("data/records.json", key, "is not what the years add up to");
     };
     require(years.Figure("days") == facts_.records->days, "days_observed");
     if (years.adopted()) return;

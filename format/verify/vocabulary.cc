@@ -1,11 +1,11 @@
 #include "format/verify/vocabulary.h"
 
 #include <algorithm>
+#include <set>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
 #include "common/base/text.h"
@@ -17,7 +17,7 @@ namespace {
 
 // In `form`, 9 stands for a digit and ~ for a sign.
 bool HasForm(absl::string_view text, absl::string_view form) {
-  return std::equal(text.begin(), text.end(), form.begin(), form.end(), [](char c, char wanted) {
+  return std::ranges::equal(text, form, [](char c, char wanted) {
     if (wanted == '~') return c == '+' || c == '-';
     return wanted == '9' ? absl::ascii_isdigit(c) : c == wanted;
   });
@@ -63,9 +63,12 @@ Vocabulary::Vocabulary(const Policy& policy) : policy_(&policy) {
 }
 
 bool Vocabulary::Allows(const Shape& shape, absl::string_view text) const {
+  const auto listed = [&](std::set<std::string> Policy::*list) {
+    return policy_ == nullptr || (policy_->*list).contains(std::string(text));
+  };
   switch (shape.words) {
     case Words::kChoice:
-      return std::find(shape.choices.begin(), shape.choices.end(), text) != shape.choices.end();
+      return std::ranges::count(shape.choices, text) > 0;
     case Words::kDate:
       return HasForm(text, "9999-99-99") && ParseDate(text);
     case Words::kMonth:
@@ -86,81 +89,29 @@ bool Vocabulary::Allows(const Shape& shape, absl::string_view text) const {
       return SchemaOfFile(text) != nullptr;
     case Words::kDisplayFigure:
       return IsDisplayFigure(text);
-    case Words::kPartition:
-    case Words::kQos:
-    case Words::kGpuModel:
-      return IsToken(text) && IsConfigured(shape.words, text);
-    default:
-      return IsConfigured(shape.words, text);
-  }
-}
-
-bool Vocabulary::IsConfigured(Words words, absl::string_view text) const {
-  if (policy_ == nullptr) return true;
-  switch (words) {
     case Words::kClusterName:
-      return text == policy_->cluster_name;
+      return policy_ == nullptr || text == policy_->cluster_name;
     case Words::kTimezone:
-      return text == policy_->timezone;
+      return policy_ == nullptr || text == policy_->timezone;
     case Words::kGroupText:
-      return group_texts_.contains(text);
+      return policy_ == nullptr || group_texts_.contains(text);
     case Words::kDepartment:
-      return text == policy_->fallback.name || policy_->departments.contains(std::string(text));
+      return listed(&Policy::departments) || text == policy_->fallback.name;
     case Words::kDivision:
-      return text == policy_->fallback.name || policy_->divisions.contains(std::string(text));
+      return listed(&Policy::divisions) || text == policy_->fallback.name;
     case Words::kPartition:
-      return text == "other" || policy_->partitions.contains(std::string(text));
+      return IsToken(text) && (text == "other" || listed(&Policy::partitions));
     case Words::kQos:
-      return text == "other" || policy_->qos.contains(std::string(text));
+      return IsToken(text) && (text == "other" || listed(&Policy::qos));
     case Words::kGpuModel:
-      return text == "other" || text == "unspecified" ||
-             policy_->gpu_models.contains(std::string(text));
+      return IsToken(text) &&
+             (text == "other" || text == "unspecified" || listed(&Policy::gpu_models));
     case Words::kFilesystem:
-      return policy_->filesystems.contains(std::string(text));
+      return listed(&Policy::filesystems);
     case Words::kConfiguredText:
-      return policy_->texts.contains(std::string(text));
-    default:
-      return false;
+      return listed(&Policy::texts);
   }
-}
-
-std::string Vocabulary::Expected(const Shape& shape) {
-  switch (shape.words) {
-    case Words::kChoice:
-      return "one of " + absl::StrJoin(shape.choices, ", ");
-    case Words::kDate:
-      return "a date";
-    case Words::kMonth:
-      return "a month";
-    case Words::kYear:
-      return "a year";
-    case Words::kReportingYear:
-      return "a reporting year";
-    case Words::kTimestamp:
-      return "a time with its offset";
-    case Words::kDigest:
-    case Words::kLedgerId:
-    case Words::kSignature:
-      return "hex digits of the right length";
-    case Words::kFilePath:
-      return "the path of a published file";
-    case Words::kDisplayFigure:
-      return "a figure";
-    case Words::kGroupText:
-      return "that of a listed group";
-    case Words::kDepartment:
-      return "a listed department";
-    case Words::kDivision:
-      return "a listed division";
-    case Words::kPartition:
-      return "a listed partition";
-    case Words::kQos:
-      return "a listed QOS";
-    case Words::kGpuModel:
-      return "a listed GPU model";
-    default:
-      return "the configured string";
-  }
+  return false;
 }
 
 bool Vocabulary::Adopts(absl::string_view period) const {

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -30,8 +29,6 @@ class Vocabulary {
 
   // Whether `text` may be a value of `shape`, or a key if that is a map.
   bool Allows(const Shape& shape, absl::string_view text) const;
-  // What Allows asks for, such as "a date".
-  static std::string Expected(const Shape& shape);
 
   // Whether a date, month or year has an adopted day.
   bool Adopts(absl::string_view period) const;
@@ -39,8 +36,6 @@ class Vocabulary {
   const Group* FindGroup(absl::string_view name) const;
 
  private:
-  bool IsConfigured(Words words, absl::string_view text) const;
-
   const Policy* policy_ = nullptr;
   absl::flat_hash_map<absl::string_view, const Group*> groups_;
   absl::flat_hash_set<absl::string_view> group_texts_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include <absl/functional/function_ref.h>
@@ -53,7 +54,8 @@ std::vector<NamedRow> AddByName(const std::vector<NamedRow>& rows) {
   return added;
 }
 
-// The total less the named rows. The fallback row has it without their rounding, if it is there.
+// The total less the named rows. The fallback row's own figure is taken where the two differ only
+// by the rounding of the rows.
 NamedAmount Rest(const Ranking& ranking, Value total,
                  absl::FunctionRef<Value(const NamedRow&)> of) {
   if (!total) return {std::nullopt, true};
@@ -72,10 +74,7 @@ void Rank(Ranking& ranking) {
     }
     return sum;
   };
-  std::stable_sort(ranking.rows.begin(), ranking.rows.end(),
-                   [&weight](const NamedRow& one, const NamedRow& other) {
-                     return weight(one) > weight(other);
-                   });
+  std::ranges::stable_sort(ranking.rows, std::greater(), weight);
 }
 
 // The hash keeps apart names that differ only in case, punctuation or script.
@@ -99,7 +98,7 @@ const LevelTerms& TermsOf(Level level) {
 Ranking RankingOf(const Published& data, const Json& figures, Level level) {
   const Group& fallback = data.policy().fallback;
   const bool published = figures.At(TermsOf(level).plural).present();
-  const char* parent = level == Level::kDivision ? "" : TermsOf(kLevels[IndexOf(level) + 1]).noun;
+  const char* parent = level == Level::kDivision ? "" : TermsOf(Above(level)).noun;
   std::vector<NamedRow> rows;
   for (const Json& row : figures.Items(published ? TermsOf(level).plural : "groups")) {
     rows.push_back(RowOf(data, row, published ? "name" : TermsOf(level).noun, parent));
@@ -149,9 +148,8 @@ std::vector<const NamedRow*> Largest(const Ranking& ranking, Resource resource) 
   for (const NamedRow& row : ranking.rows) {
     if (row.hours[resource].value > 0) rows.push_back(&row);
   }
-  std::stable_sort(rows.begin(), rows.end(), [resource](const auto* one, const auto* other) {
-    return one->hours[resource].value > other->hours[resource].value;
-  });
+  std::ranges::stable_sort(rows, std::greater(),
+                           [resource](const NamedRow* row) { return row->hours[resource].value; });
   rows.resize(std::min(rows.size(), kChartedNames));
   return rows;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -16,6 +15,12 @@ namespace daybook::site {
 enum class Level : uint8_t { kGroup, kDepartment, kDivision };
 inline constexpr std::array kLevels = {Level::kGroup, Level::kDepartment, Level::kDivision};
 
+inline constexpr std::array kLevelsFromTop = {Level::kDivision, Level::kDepartment, Level::kGroup};
+
+inline Level Above(Level level) {
+  return level == Level::kGroup ? Level::kDepartment : Level::kDivision;
+}
+
 struct LevelTerms {
   const char* noun;
   // Of its rows in a rollup, and of the folder with its pages.
@@ -27,7 +32,7 @@ const LevelTerms& TermsOf(Level level);
 // A figure of a row. It has no value where none of it is named.
 struct NamedAmount {
   Value value;
-  // Otherwise the truth may be more.
+  // If it is not whole, the truth may be more.
   bool whole = false;
 };
 

@@ -46,8 +46,8 @@ PagePeriod PagePeriod::Named(const std::string& id, int64_t reporting_year_start
 
 std::string PagePeriod::Name() const { return absl::StrCat(InWords(id), open ? " to date" : ""); }
 
-std::string PagePeriod::Before() const {
-  if (!is_year) return absl::FormatCivilTime(absl::CivilMonth(start) - 1);
+std::string PagePeriod::Before(int months_back) const {
+  if (!is_year) return absl::FormatCivilTime(absl::CivilMonth(start) - months_back);
   return absl::StrCat(IsFiscal(id) ? "FY" : "", end.year() - 1);
 }
 
@@ -64,9 +64,16 @@ std::vector<const PagePeriod*> Periods::All() const {
   return all;
 }
 
+const PagePeriod* Periods::Find(const std::string& id) const {
+  for (const PagePeriod* period : All()) {
+    if (period->id == id) return period;
+  }
+  return nullptr;
+}
+
 const PagePeriod& Periods::Leading() const {
   const std::vector<PagePeriod>& years = reporting_years();
-  const bool under_way = std::any_of(months.begin(), months.end(), [&](const PagePeriod& month) {
+  const bool under_way = std::ranges::any_of(months, [&](const PagePeriod& month) {
     return month.settled && month.start >= years.back().start;
   });
   return under_way || years.size() == 1 ? years.back() : years[years.size() - 2];
@@ -76,7 +83,7 @@ Periods JoinPeriods(const std::vector<const Periods*>& clusters) {
   Periods joint{.months = JoinLists(clusters, &Periods::months),
                 .calendar_years = JoinLists(clusters, &Periods::calendar_years)};
   const int starts = clusters.front()->reporting_years().front().start.month();
-  if (std::all_of(clusters.begin(), clusters.end(), [starts](const Periods* cluster) {
+  if (std::ranges::all_of(clusters, [starts](const Periods* cluster) {
         return cluster->reporting_years().front().start.month() == starts;
       })) {
     joint.fiscal_years = JoinLists(clusters, &Periods::fiscal_years);

@@ -17,8 +17,8 @@ struct PagePeriod {
   int months() const { return is_year ? 12 : 1; }
   // "2025" or "June 2025", with " to date" while it is open.
   std::string Name() const;
-  // The id of the month or year before it.
-  std::string Before() const;
+  // The id of the year before a year, or of the month that is `months_back` before a month.
+  std::string Before(int months_back = 1) const;
 
   std::string id;
   bool is_year = false;
@@ -40,6 +40,8 @@ struct Periods {
   // The list that `period` is in.
   const std::vector<PagePeriod>& PeersOf(const PagePeriod& period) const;
   std::vector<const PagePeriod*> All() const;
+  // Null if no day of it is published.
+  const PagePeriod* Find(const std::string& id) const;
   // The newest reporting year, or the one before it until the newest has a settled month.
   const PagePeriod& Leading() const;
 

@@ -77,7 +77,7 @@ void Published::FindResources() {
   std::erase_if(resources_, [this](Resource resource) {
     const auto& days = repository_.days();
     const ResourceKeys& keys = KeysOf(resource);
-    return std::none_of(days.begin(), days.end(), [&keys](const auto& day) {
+    return std::ranges::none_of(days, [&keys](const auto& day) {
       return day.second.Number(keys.allocated) > 0 ||
              day.second.At(keys.capacity).Number("reported") > 0;
     });
@@ -102,7 +102,7 @@ bool Published::IsSettled(const Json& figures, Date end) const {
 }
 
 std::optional<Date> Published::DetailThrough(const PagePeriod& period) const {
-  if (policy().format_version == 1 || !differencing()) return period.last;
+  if (!policy().HasMonthlyDetail()) return period.last;
   return ParseDate(Rollup(period).Text("detail_through"));
 }
 

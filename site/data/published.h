@@ -49,9 +49,7 @@ class Published {
   const std::vector<Resource>& resources() const { return resources_; }
   // The same without memory: what groups are ranked by.
   const std::vector<Resource>& processors() const { return processors_; }
-  bool Has(Resource resource) const {
-    return std::find(resources_.begin(), resources_.end(), resource) != resources_.end();
-  }
+  bool Has(Resource resource) const { return std::ranges::count(resources_, resource) > 0; }
 
   // The entry of the capacity timeline that is in force on `date`.
   Json CapacityOn(Date date) const;

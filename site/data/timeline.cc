@@ -67,6 +67,11 @@ Timeline Timeline::History(const Published& data, const PagePeriod& period, int 
   return Months(data, std::max(data.first_day(), first), period.last);
 }
 
+Json Timeline::Latest() const {
+  const auto latest = std::ranges::find_if(rows_.rbegin(), rows_.rend(), &Json::present);
+  return latest == rows_.rend() ? Json() : *latest;
+}
+
 Timeline Timeline::Over(const Json& list, absl::string_view key) const {
   std::map<std::string, Json> items;
   for (const Json& item : list.Items()) items[item.Text(key)] = item;

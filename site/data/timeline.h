@@ -26,6 +26,8 @@ class Timeline {
   // The published dates or months, and the day or rollup of each.
   const std::vector<std::string>& ids() const { return ids_; }
   const std::vector<Json>& rows() const { return rows_; }
+  // The last row that is published; missing if none is.
+  Json Latest() const;
 
   // The same axis over the items of another list, which give their date or month in `key`.
   Timeline Over(const Json& list, absl::string_view key) const;

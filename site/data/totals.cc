@@ -2,10 +2,8 @@
 
 #include <cmath>
 #include <string>
-#include <vector>
 
 #include "format/schema/resource_keys.h"
-#include "site/data/dates.h"
 
 namespace daybook::site {
 namespace {
@@ -21,22 +19,8 @@ ResourceTotals HoursOf(const Json& figures, Resource resource) {
           .down = capacity.Number("down")};
 }
 
-Totals SumOfDays(const Published& data, const PagePeriod& period) {
-  Totals sum;
-  for (Date date = period.first; date <= period.last; ++date)
-    sum.Add(Totals::OfDay(data.Day(date)));
-  return sum;
-}
-
 bool IsWhole(const Published& data, const PagePeriod& period) {
   return data.Rollup(period).Number("days") == static_cast<double>(period.length());
-}
-
-const PagePeriod* Find(const std::vector<PagePeriod>& periods, Date start) {
-  for (const PagePeriod& period : periods) {
-    if (period.start == start) return &period;
-  }
-  return nullptr;
 }
 
 Value CostOf(const Published& data, const PagePeriod& period) {
@@ -53,8 +37,7 @@ void CompareCost(const Published& data, const PagePeriod& period, int months_bac
   for (const PagePeriod& month : data.periods().months) {
     if (month.start < period.start || month.start > period.end) continue;
     if (!CostOf(data, month)) continue;
-    const PagePeriod* earlier =
-        Find(data.periods().months, Date(absl::CivilMonth(month.start) - months_back));
+    const PagePeriod* earlier = data.periods().Find(month.Before(months_back));
     if (!earlier || !IsWhole(data, month) || !IsWhole(data, *earlier)) return;
     const auto prices_cpus = [&data](const PagePeriod& each) {
       return data.Rollup(each).Number("priced_cpu_hours") > 0;
@@ -123,7 +106,8 @@ Totals Totals::OfDay(const Json& day) {
 
 Totals Totals::Of(const Published& data, const PagePeriod& period) {
   const Json rollup = data.Rollup(period);
-  const Totals days = SumOfDays(data, period);
+  Totals days;
+  for (Date date = period.first; date <= period.last; ++date) days.Add(OfDay(data.Day(date)));
   Totals totals{.days = days.days,
                 .jobs = rollup.Number("jobs.total"),
                 .cost = CostOf(data, period),
@@ -141,10 +125,8 @@ Totals Totals::Of(const Published& data, const PagePeriod& period) {
 
 Totals Totals::OfStep(const Published& data, const Json& row) {
   const std::string id = row.Text("period");
-  for (const PagePeriod& month : data.periods().months) {
-    if (month.id == id) return Of(data, month);
-  }
-  return OfDay(row);
+  const PagePeriod* month = id.empty() ? nullptr : data.periods().Find(id);
+  return month ? Of(data, *month) : OfDay(row);
 }
 
 void Totals::Add(const Totals& other) {
@@ -171,8 +153,7 @@ Json WaitsOf(const Json& figures) {
 
 std::optional<Comparison> CompareWithBefore(const Published& data, const PagePeriod& period,
                                             int months_back) {
-  const PagePeriod* before =
-      Find(data.periods().PeersOf(period), Date(absl::CivilMonth(period.start) - months_back));
+  const PagePeriod* before = data.periods().Find(period.Before(months_back));
   if (before == nullptr) return std::nullopt;
   Comparison comparison;
   if (IsWhole(data, period) && IsWhole(data, *before)) {

@@ -1,7 +1,6 @@
 // The headline figures of a day, a period or several clusters, in a form that can be added up.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include "site/data/published.h"

@@ -24,12 +24,6 @@
 namespace daybook::site {
 namespace {
 
-// Pages among the data would fail its next check.
-absl::Status RefuseOutInData(const Path& out, const Path& repository) {
-  if (!IsWithin(out, repository / kDataFolder)) return absl::OkStatus();
-  return UsageError(out.string(), ": inside the repository's data; give --out another folder");
-}
-
 absl::StatusOr<Published> VerifyAndLoad(const SiteSource& source) {
   ASSIGN_OR_RETURN(
       const CheckoutVerdict verdict,
@@ -91,18 +85,20 @@ absl::StatusOr<int64_t> WriteSite(const BuildOptions& options) {
   folder->Add(kScriptPath, bundle.script);
   folder->Add(kStylePath, bundle.style);
   folder->Add(kLicensesPath, bundle.licenses);
-  SiteFiles files{*folder};
-  for (size_t i = 0; i < clusters.size(); ++i) AddCluster(clusters[i], brands[i], files);
-  if (several) AddJointPages(clusters, brands.back(), files);
+  int64_t pages = several ? AddJointPages(clusters, brands.back(), *folder) : 0;
+  for (size_t i = 0; i < clusters.size(); ++i) pages += AddCluster(clusters[i], brands[i], *folder);
   RETURN_IF_ERROR(folder->Finish());
-  return files.pages;
+  return pages;
 }
 
 }  // namespace
 
 absl::StatusOr<BuiltSite> BuildSite(const BuildOptions& options) {
   for (const SiteSource& source : options.sources) {
-    RETURN_IF_ERROR(RefuseOutInData(options.out, source.repository));
+    // Pages among the data would fail its next check.
+    if (!IsWithin(options.out, source.repository / kDataFolder)) continue;
+    return UsageError(options.out.string(),
+                      ": inside the repository's data; give --out another folder");
   }
   RETURN_IF_ERROR(CheckSiteFolder(options.out, options.out_flag));
   ASSIGN_OR_RETURN(const int64_t pages, WriteSite(options));

@@ -11,7 +11,6 @@
 #include "format/schema/json_schema.h"
 #include "site/generator/frame.h"
 #include "site/output/csv.h"
-#include "site/output/sheet.h"
 #include "site/page/layout.h"
 #include "site/pages/words.h"
 
@@ -20,10 +19,10 @@ namespace {
 
 class PageWriter {
  public:
-  PageWriter(const Outline& outline, std::string folder, SiteFiles& files)
-      : outline_(outline), folder_(std::move(folder)), files_(files) {
+  PageWriter(const Outline& outline, std::string folder, SiteFolder& site)
+      : outline_(outline), folder_(std::move(folder)), site_(site) {
     const Brand& brand = outline.brand;
-    if (!brand.logo_path.empty()) files.folder.Add(folder_ + brand.logo_path, brand.logo_bytes);
+    if (!brand.logo_path.empty()) site.Add(folder_ + brand.logo_path, brand.logo_bytes);
   }
 
   void Add(const Place& place, page::Document document) {
@@ -35,11 +34,11 @@ class PageWriter {
           absl::StrCat("csv/", absl::StripSuffix(own, ".html"), "-", page::Slug(sheet.title));
       while (!taken.insert(path).second) path += "-2";
       path += ".csv";
-      files_.folder.Add(folder_ + path, SheetCsv(sheet));
+      site_.Add(folder_ + path, SheetCsv(sheet));
       return path;
     };
-    files_.folder.Add(folder_ + place.path, RenderPage(outline_, place, document, save));
-    ++files_.pages;
+    site_.Add(folder_ + place.path, RenderPage(outline_, place, document, save));
+    ++pages;
   }
 
   // One page in the folder of each period, and the leading year's once more at the top.
@@ -52,10 +51,12 @@ class PageWriter {
     Add({file, file, &leading}, make(leading));
   }
 
+  int64_t pages = 0;
+
  private:
   const Outline& outline_;
   std::string folder_;
-  SiteFiles& files_;
+  SiteFolder& site_;
 };
 
 Outline OutlineOf(const Published& data, const Brand& brand) {
@@ -68,22 +69,23 @@ Outline OutlineOf(const Published& data, const Brand& brand) {
 
 }  // namespace
 
-void AddCluster(const SiteCluster& cluster, const Brand& brand, SiteFiles& files) {
+int64_t AddCluster(const SiteCluster& cluster, const Brand& brand, SiteFolder& site) {
   const Published& data = cluster.data;
   const std::string& folder = cluster.folder;
   for (const std::string& path : data.repository().paths()) {
-    files.folder.Add(folder + path, data.repository().Read(path));
+    site.Add(folder + path, data.repository().Read(path));
   }
-  for (const CsvFile& csv : CsvFiles())
-    files.folder.Add(folder + csv.path, csv.make(data.repository()));
-  for (const JsonSchemaFile& schema : ExportJsonSchemas(data.policy().format_version)) {
-    files.folder.Add(absl::StrCat(folder, kSchemaFolder, schema.name), schema.text);
+  for (const CsvFile& csv : CsvFiles()) site.Add(folder + csv.path, csv.make(data.repository()));
+  const int version = data.policy().format_version;
+  for (const FileSchema& kind : FileSchemas()) {
+    if (kind.shape.InVersion(version))
+      site.Add(folder + SchemaPath(kind), JsonSchemaOf(kind, version));
   }
 
   Outline outline = OutlineOf(data, brand);
   outline.kinds = PageKinds();
   outline.to_joint = folder.empty() ? "" : "../../";
-  PageWriter writer(outline, folder, files);
+  PageWriter writer(outline, folder, site);
   const Subject leading{data, cluster.names, outline.periods.Leading()};
   for (const PageKind& kind : outline.kinds) {
     if (kind.periodic) {
@@ -100,13 +102,12 @@ void AddCluster(const SiteCluster& cluster, const Brand& brand, SiteFiles& files
       writer.Add({entry.path}, NamePage(leading, level, name));
     }
   }
+  return writer.pages;
 }
 
-void AddJointPages(const std::vector<SiteCluster>& clusters, const Brand& brand, SiteFiles& files) {
-  const auto newest =
-      std::max_element(clusters.begin(), clusters.end(), [](const auto& one, const auto& other) {
-        return one.data.last_day() < other.data.last_day();
-      });
+int64_t AddJointPages(const Clusters& clusters, const Brand& brand, SiteFolder& site) {
+  const auto newest = std::ranges::max_element(
+      clusters, {}, [](const SiteCluster& each) { return each.data.last_day(); });
   Outline outline = OutlineOf(newest->data, brand);
   outline.kinds = {{"Overview", "index.html"}, {"Report", "report.html"}};
   std::vector<const Periods*> periods;
@@ -116,12 +117,14 @@ void AddJointPages(const std::vector<SiteCluster>& clusters, const Brand& brand,
                              cluster.folder + Dated(periods.back()->Leading(), "index.html")});
   }
   outline.periods = JoinPeriods(periods);
-  PageWriter writer(outline, "", files);
-  writer.AddForEachPeriod(
-      "index.html", [&](const PagePeriod& period) { return JointOverviewPage(clusters, period); });
-  writer.AddForEachPeriod(
-      "report.html", [&](const PagePeriod& period) { return JointReportPage(clusters, period); });
+  PageWriter writer(outline, "", site);
+  for (const bool report : {false, true}) {
+    writer.AddForEachPeriod(report ? "report.html" : "index.html", [&](const PagePeriod& period) {
+      return JointPage(clusters, period, report);
+    });
+  }
   writer.Add({kRangePath}, RangePage(clusters, outline.periods));
+  return writer.pages;
 }
 
 }  // namespace daybook::site

@@ -2,23 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "site/output/brand.h"
 #include "site/output/folder.h"
-#include "site/pages/joint.h"
+#include "site/pages/clusters.h"
 
 namespace daybook::site {
 
-struct SiteFiles {
-  SiteFolder& folder;
-  int64_t pages = 0;
-};
-
-// A cluster's pages, CSV files, schemas and published files, in its folder. That is empty for a
-// site of one cluster.
-void AddCluster(const SiteCluster& cluster, const Brand& brand, SiteFiles& files);
-
-void AddJointPages(const std::vector<SiteCluster>& clusters, const Brand& brand, SiteFiles& files);
+// Adds a cluster's pages, CSV files, schemas and published files, in its folder. That is empty for
+// a site of one cluster. Both functions give the number of pages.
+int64_t AddCluster(const SiteCluster& cluster, const Brand& brand, SiteFolder& site);
+int64_t AddJointPages(const Clusters& clusters, const Brand& brand, SiteFolder& site);
 
 }  // namespace daybook::site

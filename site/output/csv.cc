@@ -1,5 +1,6 @@
 #include "site/output/csv.h"
 
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -17,7 +18,10 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-// The fields that hold one value, of the items of a published list. A column is named for its path.
+constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
+constexpr std::array kUnitHeadings = {"", " (0 to 1)", " (seconds)", " (bytes)"};
+
+// A column for each plain field of the items of a published list, named for the field's path.
 Fields Columns(const Shape& list) {
   Fields columns;
   VisitFields(*list.item, kFormatVersion, [&columns](const std::string& path, const Shape& field) {
@@ -49,7 +53,7 @@ void AppendLine(const Fields& fields, std::string& text) {
 
 std::string Header(Fields columns) {
   for (std::string& column : columns) column = absl::StrReplaceAll(column, {{".", "_"}});
-  std::string text = "\xEF\xBB\xBF";
+  std::string text = kByteOrderMark;
   AppendLine(columns, text);
   return text;
 }
@@ -128,7 +132,40 @@ std::string LabelRows(const Repository& data) {
   return text;
 }
 
+// Sums and shares have digits that no published figure has, so these are cut off.
+std::string Digits(double value) {
+  std::string text = absl::StrFormat("%.6f", value);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text;
+}
+
 }  // namespace
+
+std::string SheetCsv(const page::Sheet& sheet) {
+  std::vector<Fields> lines(sheet.rows.size() + 1);
+  for (size_t column = 0; column < sheet.columns.size(); ++column) {
+    const page::Cell* figure = nullptr;
+    bool bounds = false;
+    for (const page::Cells& row : sheet.rows) {
+      if (row[column].exact) figure = &row[column];
+      bounds = bounds || row[column].at_least;
+    }
+    const std::string& heading = sheet.columns[column];
+    lines[0].push_back(
+        CsvText(heading + kUnitHeadings[figure ? static_cast<size_t>(figure->unit) : 0]));
+    if (bounds) lines[0].push_back(CsvText(heading + " is at least"));
+    for (size_t row = 0; row < sheet.rows.size(); ++row) {
+      const page::Cell& cell = sheet.rows[row][column];
+      Fields& line = lines[row + 1];
+      line.push_back(cell.exact ? Digits(*cell.exact) : figure ? "" : CsvText(cell.text));
+      if (bounds) line.emplace_back(!cell.exact ? "" : cell.at_least ? "true" : "false");
+    }
+  }
+  std::string text = kByteOrderMark;
+  for (const Fields& line : lines) AppendLine(line, text);
+  return text;
+}
 
 std::vector<CsvFile> CsvFiles() {
   std::vector<CsvFile> files = {{"csv/daily.csv",
@@ -141,7 +178,7 @@ std::vector<CsvFile> CsvFiles() {
                      absl::StrCat("A row for each ", span.second, "."),
                      [span](const Repository& data) { return PeriodRows(data, span.first); }});
   }
-  for (const char* table : {"groups", "departments", "divisions"}) {
+  for (const char* table : kRowTables) {
     for (const auto& span : kSpans) {
       files.push_back(
           {absl::StrCat("csv/", table, "-", span.first, ".csv"),

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "format/verify/repository.h"
+#include "site/page/table.h"
 
 namespace daybook::site {
 
@@ -18,5 +19,9 @@ struct CsvFile {
 };
 
 std::vector<CsvFile> CsvFiles();
+
+// A table of a page. Figures have all their digits, and a heading names their unit where the page's
+// cells do. A column with lower bounds is followed by one that says which they are.
+std::string SheetCsv(const page::Sheet& sheet);
 
 }  // namespace daybook::site

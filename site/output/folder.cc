@@ -46,8 +46,7 @@ absl::StatusOr<Paths> ReadList(const Path& root, absl::string_view flag) {
   ASSIGN_OR_RETURN(const std::string list, ReadFile(root / kListName));
   const std::vector<std::string> lines =
       absl::StrSplit(list, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
-  if (lines.empty() || lines[0] != kListHeader ||
-      !std::all_of(lines.begin(), lines.end(), StaysInside)) {
+  if (lines.empty() || lines[0] != kListHeader || !std::ranges::all_of(lines, StaysInside)) {
     return refuse(root / kListName, "damaged, or from a newer Daybook");
   }
   return Paths(lines.begin() + 1, lines.end());
@@ -104,8 +103,7 @@ absl::StatusOr<std::unique_ptr<SiteFolder>> SiteFolder::Begin(const Path& root,
   ASSIGN_OR_RETURN(Paths earlier, ReadList(root, flag));
   // Without a list, the next build would take the drafts for someone else's.
   if (earlier.empty()) RETURN_IF_ERROR(WriteList(root, earlier));
-  std::error_code ignored;
-  fs::remove_all(root / kDraftsName, ignored);
+  RemoveAll(root / kDraftsName).IgnoreError();
   RETURN_IF_ERROR(MakeFolder(root / kDraftsName, 0700));
   return std::unique_ptr<SiteFolder>(new SiteFolder(root, std::move(lock), std::move(earlier)));
 }
@@ -113,10 +111,7 @@ absl::StatusOr<std::unique_ptr<SiteFolder>> SiteFolder::Begin(const Path& root,
 SiteFolder::SiteFolder(Path root, Descriptor lock, Paths earlier)
     : root_(std::move(root)), lock_(std::move(lock)), earlier_(std::move(earlier)) {}
 
-SiteFolder::~SiteFolder() {
-  std::error_code ignored;
-  fs::remove_all(root_ / kDraftsName, ignored);
-}
+SiteFolder::~SiteFolder() { RemoveAll(root_ / kDraftsName).IgnoreError(); }
 
 // A file that has not changed keeps its date, and so its place in caches.
 void SiteFolder::Add(const std::string& path, const absl::StatusOr<std::string>& bytes) {
@@ -146,7 +141,8 @@ absl::Status SiteFolder::Finish() {
   return WriteList(root_, current_);
 }
 
-// What is new goes before what may link to it, and a front page last of its kind.
+// New files go first, since a file that is replaced may link to them. Among the new ones, and among
+// the replaced ones, the front page goes last.
 absl::Status SiteFolder::PlaceDrafts() const {
   std::multimap<std::pair<bool, bool>, std::pair<Path, Path>> moves;
   for (const auto& [path, draft] : drafts_) {

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::array kKindNames = {"bar", "line", "step", "heatmap"};
 constexpr std::array kUnitNames = {"number", "percent", "seconds", "bytes"};
-constexpr std::array kToneNames = {"", "brand", "muted", "good", "bad"};
+constexpr std::array kToneNames = {"", "brand", "muted", "bad"};
 
 const char* Flag(bool set) { return set ? "true" : ""; }
 
@@ -61,11 +61,9 @@ std::pair<Value, Value> Extent(const Chart& chart) {
 
 // For each series, the name of its colour in the style sheet.
 std::vector<std::string> Colors(const Chart& chart) {
-  const auto automatic = std::count_if(chart.series.begin(), chart.series.end(), [](const auto& s) {
-    return s.tone == Tone::kAuto && !s.dashed;
-  });
-  const bool all_dashed =
-      std::all_of(chart.series.begin(), chart.series.end(), [](const auto& s) { return s.dashed; });
+  const auto automatic = std::ranges::count_if(
+      chart.series, [](const auto& s) { return s.tone == Tone::kAuto && !s.dashed; });
+  const bool all_dashed = std::ranges::all_of(chart.series, &Series::dashed);
   std::vector<std::string> colors;
   int next = 0;
   for (const Series& series : chart.series) {
@@ -92,9 +90,7 @@ void RenderLegend(const Chart& chart, const std::vector<std::string>& colors, Ht
     html.Text(Format(greatest, chart.unit)).Close();
   } else if (chart.series.size() > 1) {
     for (size_t i = 0; i < chart.series.size(); ++i) {
-      const std::vector<Value>& values = chart.series[i].values;
-      if (std::none_of(values.begin(), values.end(), [](Value value) { return value.has_value(); }))
-        continue;
+      if (std::ranges::none_of(chart.series[i].values, &Value::has_value)) continue;
       const char* key = chart.series[i].dashed          ? "key dashed"
                         : chart.kind == ChartKind::kBar ? "key"
                                                         : "key stroke";
@@ -130,9 +126,7 @@ void RenderValueRow(const Chart& chart, size_t row, bool has_marks, Html& html) 
 void RenderValues(const Chart& chart, const std::vector<std::string>& colors, Html& html) {
   const bool has_marks = !MarkLegend(chart).empty();
   html.Open("details", {{"class", "values"}}).Element("summary", "Table");
-  html.Open(
-      "div",
-      {{"class", "scroll"}, {"tabindex", "0"}, {"role", "group"}, {"aria-label", chart.title}});
+  OpenScrollingBox(chart.title, html);
   html.Open("table").Open("thead").Open("tr");
   html.Element("th", chart.x_title.empty() ? "Label" : chart.x_title,
                {{"scope", "col"}, {"class", "words"}});

@@ -8,7 +8,6 @@
 //   RETURN_IF_ERROR(WriteReport(report, "report.html"));
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -108,7 +107,7 @@ struct Table {
 inline constexpr int kPaletteSize = 12;
 
 // kAuto is the site's colour for a lone series, and otherwise the next of the palette.
-enum class Tone { kAuto, kBrand, kMuted, kGood, kBad };
+enum class Tone { kAuto, kBrand, kMuted, kBad };
 
 struct Series {
   std::string name;

@@ -43,18 +43,9 @@ std::string BytesText(double bytes) {
 std::string Format(Value value, Unit unit) {
   if (!value || !std::isfinite(*value)) return "";
   if (*value < 0) return absl::StrCat("−", Format(-*value, unit));
-  const double size = std::abs(*value);
-  switch (unit) {
-    case Unit::kPercent:
-      return PercentText(size);
-    case Unit::kSeconds:
-      return SecondsText(size);
-    case Unit::kBytes:
-      return BytesText(size);
-    case Unit::kNumber:
-      break;
-  }
-  return NumberText(size);
+  // In the order of Unit.
+  constexpr std::array kWriters = {NumberText, PercentText, SecondsText, BytesText};
+  return kWriters[static_cast<size_t>(unit)](std::abs(*value));
 }
 
 std::string Slug(absl::string_view text) {

@@ -25,8 +25,7 @@ BarScales ScalesOf(const Table& table, const std::vector<Cells>& rows) {
 }
 
 void RenderRow(const Table& table, const Cells& row, const BarScales& scales, Html& html) {
-  const bool has_bar =
-      std::any_of(row.begin(), row.end(), [](const Cell& cell) { return cell.bar; });
+  const bool has_bar = std::ranges::any_of(row, &Cell::bar);
   html.Open("tr", {{"class", !scales.empty() && !has_bar ? "remainder" : ""}});
   for (size_t column = 0; column < row.size(); ++column) {
     const Cell& cell = row[column];
@@ -52,9 +51,7 @@ void RenderRow(const Table& table, const Cells& row, const BarScales& scales, Ht
 void RenderGrid(const Table& table, Html& html) {
   const std::vector<Cells> rows = SheetOf(table).rows;
   const BarScales scales = ScalesOf(table, rows);
-  html.Open(
-      "div",
-      {{"class", "scroll"}, {"tabindex", "0"}, {"role", "group"}, {"aria-label", table.title}});
+  OpenScrollingBox(table.title, html);
   html.Open("table", {{"class", table.gauge ? "gauge" : scales.size() > 1 ? "two-bars" : ""}});
   html.Open("thead").Open("tr");
   for (size_t column = 0; column < table.columns.size(); ++column) {
@@ -98,6 +95,11 @@ void RenderTable(const Table& table, const char* heading, const std::string& csv
   RenderText(table.note, table.link, "note", html);
   RenderCsvLink(table.title, csv, html);
   html.Close().Close();
+}
+
+void OpenScrollingBox(const std::string& title, Html& html) {
+  html.Open("div",
+            {{"class", "scroll"}, {"tabindex", "0"}, {"role", "group"}, {"aria-label", title}});
 }
 
 void RenderText(const std::string& text, const Link& link, const char* style, Html& html) {

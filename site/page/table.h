@@ -22,6 +22,9 @@ Sheet SheetOf(const Table& table);
 // `heading` is the tag of its title. `csv` is the path of its values, or empty.
 void RenderTable(const Table& table, const char* heading, const std::string& csv, Html& html);
 
+// The box in which a table that is wider than the page scrolls, by keyboard too.
+void OpenScrollingBox(const std::string& title, Html& html);
+
 // Each writes nothing where there is nothing to say.
 void RenderText(const std::string& text, const Link& link, const char* style, Html& html);
 void RenderCsvLink(const std::string& title, const std::string& csv, Html& html);

@@ -9,10 +9,9 @@
 #include "format/schema/resource_keys.h"
 #include "site/data/dates.h"
 #include "site/pages/charts.h"
-#include "site/pages/demand.h"
-#include "site/pages/hardware.h"
 #include "site/pages/headlines.h"
 #include "site/pages/pages.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {
@@ -62,8 +61,8 @@ Chart CapacityChart(const Published& data, const Timeline& days, Resource resour
   page::Series allocated =
       ResourceSeries(data.resources(), resource, days.Values(KeysOf(resource).allocated));
   allocated.name = "Allocated";
-  const auto overfull = static_cast<double>(
-      std::count_if(days.rows().begin(), days.rows().end(), [resource](const Json& day) {
+  const auto overfull =
+      static_cast<double>(std::ranges::count_if(days.rows(), [resource](const Json& day) {
         return Totals::OfDay(day).of[resource].InstalledUtilization() > 1.001;
       }));
   return MarkedWithoutSreport(days, resource)
@@ -139,8 +138,7 @@ void AddCheck(const Published& data, const PagePeriod& period, Section& section)
     const std::vector<Value> daily = days.Values([resource](const Json& day) {
       return day.At(KeysOf(resource).reconciliation).Number("difference");
     });
-    if (std::all_of(daily.begin(), daily.end(), [](Value day) { return day.value_or(0) == 0; }))
-      continue;
+    if (std::ranges::all_of(daily, [](Value day) { return day.value_or(0) == 0; })) continue;
     charts.push_back(MarkedWithoutSreport(days, resource)
                          .Plot({.kind = ChartKind::kLine,
                                 .title = absl::StrCat("When did our ", Hours(resource), " differ?"),

@@ -11,7 +11,7 @@ namespace daybook::site {
 
 page::Series ResourceSeries(const std::vector<Resource>& resources, Resource resource,
                             std::vector<Value> values) {
-  const auto place = std::find(resources.begin(), resources.end(), resource) - resources.begin();
+  const auto place = std::ranges::find(resources, resource) - resources.begin();
   return {.name = Hours(resource),
           .values = std::move(values),
           .tone = Tone::kBrand,
@@ -36,9 +36,7 @@ Chart UtilizationChart(const Published& data, const Timeline& line) {
   for (const Resource resource : data.processors()) {
     const std::vector<Value> shares = line.Values(
         [&](const Json& row) { return Totals::OfStep(data, row).of[resource].Utilization(); });
-    if (std::none_of(shares.begin(), shares.end(), [](Value share) { return share.has_value(); })) {
-      continue;
-    }
+    if (std::ranges::none_of(shares, &Value::has_value)) continue;
     chart.series.push_back(ResourceSeries(data.resources(), resource, shares));
     chart.series.back().name = std::string(kResourceTerms[resource].noun);
     marked = MarkedWithoutSreport(marked, resource);
@@ -51,7 +49,7 @@ Chart WaitChart(const Published& data, const Timeline& line) {
   const auto waits = [&line](const char* percentile) {
     return line.Values([percentile](const Json& row) { return WaitsOf(row).Number(percentile); });
   };
-  const bool approximate = std::any_of(line.rows().begin(), line.rows().end(), [](const Json& row) {
+  const bool approximate = std::ranges::any_of(line.rows(), [](const Json& row) {
     return WaitsOf(row).Flag("approximate") && WaitsOf(row).Number("p50");
   });
   return line
@@ -74,7 +72,7 @@ Timeline MarkedWithoutSreport(const Timeline& line, Resource resource) {
   const auto reported = [resource](const Json& day) {
     return day.At(KeysOf(resource).utilization).Flag("from_sreport");
   };
-  if (std::none_of(line.rows().begin(), line.rows().end(), reported)) return line;
+  if (std::ranges::none_of(line.rows(), reported)) return line;
   return line.Marked("Day without sreport", [&](const Json& day) { return !reported(day); });
 }
 

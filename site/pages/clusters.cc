@@ -10,25 +10,15 @@
 
 namespace daybook::site {
 
-const PagePeriod* Own(const SiteCluster& cluster, const std::string& id) {
-  for (const PagePeriod* own : cluster.data.periods().All()) {
-    if (own->id == id) return own;
-  }
-  return nullptr;
-}
-
 std::optional<Comparison> JointComparison(const Clusters& clusters, const PagePeriod& period,
                                           int months_back) {
-  const std::string earlier =
-      period.is_year ? period.Before()
-                     : absl::FormatCivilTime(absl::CivilMonth(period.start) - months_back);
   Comparison joint{.whole = true};
   ByResource<bool> uneven{};
   ByResource<bool> uneven_capacity{};
   bool uneven_cost = false;
   for (const SiteCluster& cluster : clusters) {
-    const PagePeriod* own = Own(cluster, period.id);
-    if (!own && !Own(cluster, earlier)) continue;
+    const PagePeriod* own = cluster.Own(period.id);
+    if (!own && !cluster.Own(period.Before(months_back))) continue;
     const std::optional<Comparison> one =
         own ? CompareWithBefore(cluster.data, *own, months_back) : std::nullopt;
     if (!one || one->leaves_out_days) return std::nullopt;
@@ -61,12 +51,12 @@ Headlines JointHeadlines(const Clusters& clusters, const PagePeriod& period) {
   std::vector<std::string> priced;
   std::vector<Resource> unrecorded;
   for (const SiteCluster& cluster : clusters) {
-    const PagePeriod* own = Own(cluster, period.id);
+    const PagePeriod* own = cluster.Own(period.id);
     if (own == nullptr) continue;
     const Totals totals = Totals::Of(cluster.data, *own);
     joint.totals.Add(totals);
     for (const Resource resource : cluster.data.processors()) {
-      if (std::count(joint.processors.begin(), joint.processors.end(), resource) == 0) {
+      if (std::ranges::count(joint.processors, resource) == 0) {
         joint.processors.push_back(resource);
       }
       if (!totals.of[resource].allocated) unrecorded.push_back(resource);
@@ -94,9 +84,7 @@ Chart HoursByCluster(const Clusters& clusters, Resource resource, const std::str
   for (size_t place = 0; place < clusters.size(); ++place) {
     const Published& data = clusters[place].data;
     const Timeline steps = axis_of(data);
-    const auto published = [](const Json& row) { return row.present(); };
-    if (!data.Has(resource) || std::none_of(steps.rows().begin(), steps.rows().end(), published))
-      continue;
+    if (!data.Has(resource) || !steps.Latest().present()) continue;
     const Chart axis = steps.Plot({});
     chart.subtitle =
         absl::StrCat(Hours(resource), " allocated each ", steps.unit(), ", by cluster");

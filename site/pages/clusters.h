@@ -1,4 +1,4 @@
-// What the pages of several clusters draw on. They add only what can be added.
+// The pages of several clusters, and what they draw on. They add only what can be added.
 #pragma once
 
 #include <optional>
@@ -20,15 +20,15 @@ inline constexpr char kJointSentence[] =
     "same on every cluster, whatever its hardware.";
 
 struct SiteCluster {
+  // Its own period of that name; null if it has no day in it.
+  const PagePeriod* Own(const std::string& id) const { return data.periods().Find(id); }
+
   const Published& data;
   const Names& names;
   // Its own pages, from the top of the site, with a final slash.
   std::string folder;
 };
 using Clusters = std::vector<SiteCluster>;
-
-// The cluster's own period of that name; null if it has no day in it.
-const PagePeriod* Own(const SiteCluster& cluster, const std::string& id);
 
 // None unless every cluster that has either period can compare the two.
 std::optional<Comparison> JointComparison(const Clusters& clusters, const PagePeriod& period,
@@ -39,5 +39,10 @@ Headlines JointHeadlines(const Clusters& clusters, const PagePeriod& period);
 // Each cluster's name in the legend leads to its own `file`.
 Chart HoursByCluster(const Clusters& clusters, Resource resource, const std::string& file,
                      absl::FunctionRef<Timeline(const Published&)> axis_of);
+
+// The overview of several clusters together, or their report.
+Document JointPage(const Clusters& clusters, const PagePeriod& period, bool report);
+// Of one cluster or several. `periods` are those that any of them has.
+Document RangePage(const Clusters& clusters, const Periods& periods);
 
 }  // namespace daybook::site

@@ -134,7 +134,7 @@ Document CommunityPage(const Subject& subject) {
   }
   Section& top = headlines.AddTo(document.AddSection(), tiles);
   if (names.In(period, Level::kGroup).rows.empty()) top.Add(Notice{kNoGroupSentences, RulesLink()});
-  for (const Level level : {Level::kDivision, Level::kDepartment, Level::kGroup}) {
+  for (const Level level : kLevelsFromTop) {
     const TableShape shape{.parents = level != Level::kDivision, .people_and_jobs = true};
     document.AddSection(Capitalized(TermsOf(level).plural))
         .Add(RankingTable(subject, level, shape));

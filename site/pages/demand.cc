@@ -1,5 +1,3 @@
-#include "site/pages/demand.h"
-
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -9,8 +7,8 @@
 #include <absl/strings/str_format.h>
 
 #include "format/schema/resource_keys.h"
-#include "site/data/dates.h"
 #include "site/pages/groups.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {
@@ -93,7 +91,7 @@ Table LabelTable(const Published& data, const PagePeriod& period, Resource resou
   Table table{.title = absl::StrCat(Capitalized(Kind(resource)), " time by ", by),
               .columns = {heading, Hours(resource), "Share"},
               .half = true};
-  if (data.differencing() && data.policy().format_version > 1) {
+  if (data.policy().HasMonthlyDetail()) {
     table.subtitle = "Rounded to whole percents of each month’s total";
   }
   Value total;

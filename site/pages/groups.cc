@@ -10,8 +10,6 @@ namespace {
 
 constexpr char kOrderText[] = "In order of their two shares together";
 
-Level Above(Level level) { return level == Level::kGroup ? Level::kDepartment : Level::kDivision; }
-
 // The rows from `first` on, as one.
 NamedRow Remainder(const std::vector<NamedRow>& rows, size_t first) {
   NamedRow sum{.name = absl::StrCat(rows.size() - first, " more")};
@@ -27,9 +25,8 @@ NamedRow Remainder(const std::vector<NamedRow>& rows, size_t first) {
 }
 
 bool HasLowerBound(const Table& table) {
-  return std::any_of(table.cells.begin(), table.cells.end(), [](const Cells& cells) {
-    return std::any_of(cells.begin(), cells.end(), [](const Cell& cell) { return cell.at_least; });
-  });
+  return std::ranges::any_of(
+      table.cells, [](const Cells& cells) { return std::ranges::any_of(cells, &Cell::at_least); });
 }
 
 }  // namespace
@@ -109,7 +106,7 @@ void AddReportRankings(std::vector<Table> tables, const std::string& note, const
     section.Add(Paragraph{kNoGroupSentences, rules});
     return;
   }
-  const bool partial = std::any_of(tables.begin(), tables.end(), HasLowerBound);
+  const bool partial = std::ranges::any_of(tables, HasLowerBound);
   bool by_two_shares = false;
   for (Table& table : tables) {
     if (table.subtitle == kOrderText) {

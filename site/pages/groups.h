@@ -32,7 +32,12 @@ Table RankingTable(const Ranking& ranking, Level level, const std::vector<Resour
 // The same for one cluster, with the note on what is not named.
 Table RankingTable(const Subject& subject, Level level, const TableShape& shape);
 
-// Several rankings under one note, which `rules` follows. With none, a report needs no second page.
+// So many rows of each table fit on a report's second sheet, of A4 or US Letter.
+inline constexpr size_t ReportRows(Level level) {
+  return level == Level::kGroup ? 8 : level == Level::kDepartment ? 6 : 5;
+}
+// Adds the tables, and then one note and the link `rules` for all of them. If all are empty, the
+// section does not start a new sheet.
 void AddReportRankings(std::vector<Table> tables, const std::string& note, const page::Link& rules,
                        Section& section);
 

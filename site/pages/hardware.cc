@@ -1,5 +1,3 @@
-#include "site/pages/hardware.h"
-
 #include <algorithm>
 #include <string>
 #include <vector>
@@ -9,6 +7,7 @@
 #include "format/release/paths.h"
 #include "site/data/dates.h"
 #include "site/data/timeline.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {
@@ -23,8 +22,7 @@ Chart HardwareChart(const Published& data, const PagePeriod& period) {
     const Date end = LastDayOf(ParseMonth(id).value_or(absl::CivilMonth()));
     entries.push_back(data.CapacityOn(std::min(end, period.last)));
     for (const auto& member : entries.back().Members("gpus")) {
-      if (std::count(models.begin(), models.end(), member.first) == 0)
-        models.push_back(member.first);
+      if (std::ranges::count(models, member.first) == 0) models.push_back(member.first);
     }
   }
   Chart chart = line.Plot({.title = "How has the hardware grown?",

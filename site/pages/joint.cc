@@ -1,5 +1,3 @@
-#include "site/pages/joint.h"
-
 #include <string>
 #include <vector>
 
@@ -7,9 +5,9 @@
 
 #include "site/data/dates.h"
 #include "site/data/timeline.h"
+#include "site/pages/clusters.h"
 #include "site/pages/groups.h"
 #include "site/pages/headlines.h"
-#include "site/pages/report.h"
 
 namespace daybook::site {
 namespace {
@@ -23,7 +21,7 @@ Table ClusterTable(const Clusters& clusters, const Headlines& joint) {
   }
   table.columns.insert(table.columns.end(), {"Jobs", "People", "Median wait"});
   for (const SiteCluster& cluster : clusters) {
-    const PagePeriod* own = Own(cluster, joint.period.id);
+    const PagePeriod* own = cluster.Own(joint.period.id);
     const Totals totals = own ? Totals::Of(cluster.data, *own) : Totals{};
     Cells cells = {{cluster.data.policy().cluster_name,
                     cluster.folder + (own ? Dated(*own, "index.html") : "index.html")},
@@ -44,7 +42,7 @@ Table ClusterTable(const Clusters& clusters, const Headlines& joint) {
 Table JointRanking(const Clusters& clusters, const Headlines& joint, Level level, size_t limit) {
   std::vector<const Ranking*> rankings;
   for (const SiteCluster& cluster : clusters) {
-    if (Own(cluster, joint.period.id)) rankings.push_back(&cluster.names.In(joint.period, level));
+    if (cluster.Own(joint.period.id)) rankings.push_back(&cluster.names.In(joint.period, level));
   }
   Ranking ranking = JoinRankings(rankings);
   if (ranking.rows.empty()) return {};
@@ -65,6 +63,8 @@ Table JointRanking(const Clusters& clusters, const Headlines& joint, Level level
   return table;
 }
 
+}  // namespace
+
 Document JointPage(const Clusters& clusters, const PagePeriod& period, bool report) {
   const Headlines joint = JointHeadlines(clusters, period);
   const char* topic = !report          ? "Computing delivered"
@@ -84,7 +84,7 @@ Document JointPage(const Clusters& clusters, const PagePeriod& period, bool repo
   Section& second = document.AddSection("Who they served");
   second.starts_page = report;
   std::vector<Table> tables;
-  for (const Level level : {Level::kDivision, Level::kDepartment, Level::kGroup}) {
+  for (const Level level : kLevelsFromTop) {
     tables.push_back(JointRanking(clusters, joint, level, report ? ReportRows(level) : kAllRows));
   }
   const SiteCluster& front = clusters.front();
@@ -95,16 +95,6 @@ Document JointPage(const Clusters& clusters, const PagePeriod& period, bool repo
       .Add(page::Bullets{{kAllocatedSentence, kJointSentence,
                           "Waits and head counts cannot be added, so each cluster has its own."}});
   return document;
-}
-
-}  // namespace
-
-Document JointOverviewPage(const Clusters& clusters, const PagePeriod& period) {
-  return JointPage(clusters, period, false);
-}
-
-Document JointReportPage(const Clusters& clusters, const PagePeriod& period) {
-  return JointPage(clusters, period, true);
 }
 
 }  // namespace daybook::site

@@ -1,3 +1,4 @@
+#include <array>
 #include <string>
 #include <vector>
 
@@ -6,7 +7,7 @@
 #include "joblog/commands/commands.h"
 #include "site/data/dates.h"
 #include "site/pages/pages.h"
-#include "site/pages/rules.h"
+#include "site/pages/sections.h"
 #include "site/pages/words.h"
 
 namespace daybook::site {
@@ -129,13 +130,8 @@ Table SourceTable(const Published& data) {
   Table table{.title = "Which sources answered at the last update?",
               .columns = {"Source", "Gives", "State"},
               .text_columns = 3};
-  struct Source {
-    const char* key;
-    const char* name;
-    const char* gives;
-  };
-  for (const Source& source :
-       {Source{"slurm", "Slurm’s sacct", "Jobs, hours, waits and people"},
+  for (const auto& [key, name, gives] :
+       {std::array<std::string, 3>{"slurm", "Slurm’s sacct", "Jobs, hours, waits and people"},
         {"sreport", "Slurm’s sreport", "Capacity, downtime and the check of the hours"},
         {"sinfo", "Slurm’s sinfo", "Nodes online"},
         {"dcgm", "GPU telemetry", "SM activity, memory, power and energy"},
@@ -143,9 +139,9 @@ Table SourceTable(const Published& data) {
         {"storage_io", "Prometheus", "Storage traffic"},
         {"directory", "LDAP", "The count of accounts"},
         {"prediction", "Wait predictor", "Its track record"}}) {
-    if (absl::string_view(source.key) == "dcgm" && !data.Has(Resource::kGpu)) continue;
-    const std::string state = data.File("health").At("sources").Text(source.key);
-    table.rows.push_back({source.name, source.gives,
+    if (key == "dcgm" && !data.Has(Resource::kGpu)) continue;
+    const std::string state = data.File("health").At("sources").Text(key);
+    table.rows.push_back({name, gives,
                           state == "ok"         ? "Working"
                           : state == "partial"  ? "Answered in part"
                           : state == "disabled" ? "Switched off"

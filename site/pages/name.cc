@@ -60,14 +60,12 @@ Chart MonthChart(const Published& data, const Timeline& months, const Names::Ent
   page::Series series =
       ResourceSeries(data.resources(), resource,
                      months.Values([&](const Json& month) { return hours(month).value; }));
-  if (std::none_of(series.values.begin(), series.values.end(),
-                   [](Value value) { return value > 0; })) {
+  if (std::ranges::none_of(series.values, [](Value value) { return value > 0; })) {
     return {};
   }
   series.color = entry.color;
-  const bool partial =
-      std::any_of(months.rows().begin(), months.rows().end(),
-                  [&](const Json& month) { return hours(month).value && !hours(month).whole; });
+  const bool partial = std::ranges::any_of(
+      months.rows(), [&](const Json& month) { return hours(month).value && !hours(month).whole; });
   return months.Marked("Not named", [&](const Json& month) { return !hours(month).value; })
       .MarkedUnsettled(data)
       .Plot({.title = absl::StrCat("How much ", Kind(resource), " time did it use each month?"),
@@ -80,9 +78,8 @@ page::Terms Members(const Names& names, Level level, const std::string& name) {
   page::Terms members;
   for (const auto& [member, entry] : names.Entries(level)) {
     if (entry.parent != name) continue;
-    const auto months = std::count_if(entry.rows.begin(), entry.rows.end(), [](const auto& row) {
-      return row.first.find('-') != std::string::npos;
-    });
+    const auto months = std::ranges::count_if(
+        entry.rows, [](const auto& row) { return row.first.find('-') != std::string::npos; });
     members.items.push_back({member,
                              months == 0
                                  ? "Named by the year only"
@@ -101,7 +98,7 @@ Document NamePage(const Subject& subject, Level level, const std::string& name) 
                     .lead = absl::StrCat("What the cluster gave to this ", TermsOf(level).noun,
                                          ", as far as it may be named.")};
   Section& section = document.AddSection();
-  const Level above = level == Level::kGroup ? Level::kDepartment : Level::kDivision;
+  const Level above = Above(level);
   if (const std::string path = names.PathOf(above, entry.parent); !path.empty()) {
     section.Add(Paragraph{absl::StrCat(TermsOf(above).heading, ":"), {entry.parent, path}});
   }

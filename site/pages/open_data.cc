@@ -6,7 +6,6 @@
 
 #include "format/release/paths.h"
 #include "format/schema/files.h"
-#include "format/schema/json_schema.h"
 #include "site/data/dates.h"
 #include "site/output/csv.h"
 #include "site/pages/pages.h"
@@ -22,12 +21,10 @@ Table JsonTable(const Published& data) {
   std::set<std::string> present;
   for (const std::string& path : data.repository().paths())
     present.insert(SchemaOfFile(path)->path);
-  for (const JsonSchemaFile& schema : ExportJsonSchemas(data.policy().format_version)) {
-    if (!present.contains(schema.describes)) continue;
-    const bool single = data.repository().paths().contains(schema.describes);
-    table.cells.push_back({{schema.describes, single ? schema.describes : ""},
-                           {schema.summary},
-                           {"Schema", kSchemaFolder + schema.name}});
+  for (const FileSchema& kind : FileSchemas()) {
+    if (!present.contains(kind.path)) continue;
+    const std::string link = kind.per_period() ? "" : kind.path;
+    table.cells.push_back({{kind.path, link}, {kind.summary}, {"Schema", SchemaPath(kind)}});
   }
   return table;
 }

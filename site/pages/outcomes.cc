@@ -1,14 +1,13 @@
-#include "site/pages/outcomes.h"
-
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <string>
-#include <vector>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include "joblog/job/job.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {
@@ -56,9 +55,8 @@ Table OutcomeTable(const Published& data, const PagePeriod& period) {
          Bar(jobs.Number()),
          ShareCell(HasEnded(state) ? jobs.Number() : std::nullopt, EndedJobs(rollup))});
   }
-  std::stable_sort(
-      table.cells.begin(), table.cells.end(),
-      [](const Cells& one, const Cells& other) { return one[1].exact > other[1].exact; });
+  std::ranges::stable_sort(table.cells, std::greater(),
+                           [](const Cells& row) { return row[1].exact; });
   return table;
 }
 

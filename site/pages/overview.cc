@@ -5,9 +5,9 @@
 #include "site/data/dates.h"
 #include "site/pages/charts.h"
 #include "site/pages/groups.h"
-#include "site/pages/hardware.h"
 #include "site/pages/headlines.h"
 #include "site/pages/pages.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {

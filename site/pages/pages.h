@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "format/schema/files.h"
 #include "site/data/names.h"
 #include "site/data/published.h"
 #include "site/page/document.h"
 
 namespace daybook::site {
 
-inline constexpr char kSchemaFolder[] = "schema/";
 inline constexpr char kRangePath[] = "range.html";
+inline std::string SchemaPath(const FileSchema& kind) {
+  return "schema/" + kind.name + ".schema.json";
+}
 
 // What a page is about. One without a period of its own is given the leading year.
 struct Subject {

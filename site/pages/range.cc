@@ -15,10 +15,9 @@
 #include "common/json/writer.h"
 #include "site/data/dates.h"
 #include "site/pages/charts.h"
+#include "site/pages/clusters.h"
 #include "site/pages/groups.h"
-#include "site/pages/joint.h"
 #include "site/pages/pages.h"
-#include "site/pages/report.h"
 
 namespace daybook::site {
 namespace {
@@ -42,7 +41,7 @@ Span SpanOf(const Clusters& clusters, const Periods& periods) {
     Totals all;
     for (const PagePeriod& month : data.periods().months) all.Add(Totals::Of(data, month));
     for (const Resource resource : data.processors()) {
-      if (std::count(span.processors.begin(), span.processors.end(), resource) == 0) {
+      if (std::ranges::count(span.processors, resource) == 0) {
         span.processors.push_back(resource);
       }
       span.has_capacity[resource] = span.has_capacity[resource] || all.of[resource].installed;
@@ -72,7 +71,7 @@ void WriteMonth(const Span& span, absl::CivilMonth month, JsonWriter& json) {
   std::vector<Date> days;
   for (Date date = period.start; date <= period.end; ++date) {
     const auto has_it = [date](const SiteCluster& each) { return each.data.Day(date).present(); };
-    if (std::any_of(span.clusters.begin(), span.clusters.end(), has_it)) days.push_back(date);
+    if (std::ranges::any_of(span.clusters, has_it)) days.push_back(date);
   }
   json.BeginObject().Key("id").String(id).Key("name").String(InWords(id));
   json.Key("tick").String(DateText(period.start, "%b ’%y"));
@@ -194,7 +193,7 @@ std::string NamesJson(const Span& span) {
   WriteColumns(span, json.BeginObject());
   WriteName(span.clusters.front().data.policy().fallback.name, "", json.Key("other"));
   json.Key("rankings").BeginArray();
-  for (const Level level : {Level::kDivision, Level::kDepartment, Level::kGroup}) {
+  for (const Level level : kLevelsFromTop) {
     WriteRanking(span, level, json);
   }
   json.EndArray().EndObject();

@@ -1,5 +1,3 @@
-#include "site/pages/report.h"
-
 #include <cmath>
 #include <string>
 #include <vector>
@@ -10,10 +8,9 @@
 #include "site/data/dates.h"
 #include "site/pages/charts.h"
 #include "site/pages/groups.h"
-#include "site/pages/hardware.h"
 #include "site/pages/headlines.h"
-#include "site/pages/outcomes.h"
 #include "site/pages/pages.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {
@@ -116,7 +113,7 @@ Document ReportPage(const Subject& subject) {
   Section& second = document.AddSection("Who it served, " + period.Name());
   second.starts_page = true;
   std::vector<Table> tables;
-  for (const Level level : {Level::kDivision, Level::kDepartment, Level::kGroup}) {
+  for (const Level level : kLevelsFromTop) {
     tables.push_back(RankingTable(subject, level, {.limit = ReportRows(level)}));
   }
   AddReportRankings(tables, OtherSentence(data.policy().fallback.name), RulesLink(), second);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,10 +8,9 @@
 
 #include "site/data/dates.h"
 #include "site/pages/charts.h"
-#include "site/pages/demand.h"
 #include "site/pages/headlines.h"
-#include "site/pages/outcomes.h"
 #include "site/pages/pages.h"
+#include "site/pages/sections.h"
 #include "site/pages/sizes.h"
 
 namespace daybook::site {
@@ -55,9 +55,8 @@ Table PartitionTable(const Published& data, const PagePeriod& period) {
                           source.Text("period") == period.id ? ThroughNote(data, period) : "");
   for (const auto& [label, waits] : source.Members(kKey))
     AddWaits(LabelName(data, label), waits, table);
-  std::stable_sort(
-      table.cells.begin(), table.cells.end(),
-      [](const Cells& one, const Cells& other) { return one[1].exact > other[1].exact; });
+  std::ranges::stable_sort(table.cells, std::greater(),
+                           [](const Cells& row) { return row[1].exact; });
   return table;
 }
 
@@ -65,7 +64,7 @@ void AddWaitTables(const Published& data, const PagePeriod& period, Section& sec
   const Json rollup = data.Rollup(period);
   section.Add(PartitionTable(data, period));
 
-  const Json month = LatestMonth(WorkloadMonths(data, period));
+  const Json month = WorkloadMonths(data, period).Latest();
   for (const Binning& binning : BinningsOf(data, month)) {
     Table sizes =
         WaitTable(absl::StrCat("Do jobs of more ", binning.noun, "s wait longer?"),
@@ -88,7 +87,7 @@ void AddPredictor(const Published& data, const PagePeriod& period, Section& sect
   const Json file = data.File("prediction");
   const Timeline months =
       Timeline::History(data, period, kPredictionMonths).Over(file.At("months"), "month");
-  const Json latest = LatestMonth(months);
+  const Json latest = months.Latest();
   if (!latest.present()) {
     section.Add(SourceNotice(data, "prediction", "The wait predictor"));
     return;

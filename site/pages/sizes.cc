@@ -12,7 +12,7 @@ int From(const Json& bin) { return static_cast<int>(bin.Number("from").value_or(
 
 // The largest size of the format's bin that starts at `from`; none for the last.
 std::optional<int> UsualTo(const std::vector<int>& edges, int from) {
-  const auto next = std::upper_bound(edges.begin(), edges.end(), from);
+  const auto next = std::ranges::upper_bound(edges, from);
   return next == edges.end() ? std::nullopt : std::optional<int>(*next - 1);
 }
 
@@ -53,12 +53,6 @@ Timeline WorkloadMonths(const Published& data, const PagePeriod& period) {
       .Over(data.File("workload").At("months"), "month");
 }
 
-Json LatestMonth(const Timeline& months) {
-  const auto latest = std::find_if(months.rows().rbegin(), months.rows().rend(),
-                                   [](const Json& month) { return month.present(); });
-  return latest == months.rows().rend() ? Json() : *latest;
-}
-
 std::vector<Binning> BinningsOf(const Published& data, const Json& month) {
   std::vector<Binning> binnings;
   for (const Resource resource : data.processors()) {
@@ -72,7 +66,7 @@ std::vector<Binning> BinningsOf(const Published& data, const Json& month) {
 }
 
 std::string BinNote(const Published& data) {
-  const bool joins = data.differencing() && data.policy().format_version > 1;
+  const bool joins = data.policy().HasMonthlyDetail();
   return absl::StrCat("A size that fewer than ", data.policy().k, " people ran ",
                       joins ? "is joined to its neighbour." : "is left out.");
 }

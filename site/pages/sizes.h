@@ -15,7 +15,7 @@ struct Binning {
   // "2–4", and "2–4 cores".
   std::string Label(const Json& bin) const;
   std::string Name(const Json& bin) const;
-  // Whether the privacy rules made it of several.
+  // Whether the privacy rules joined several of the usual bins to make it.
   bool IsJoined(const Json& bin) const;
 
   const char* key;
@@ -26,9 +26,7 @@ struct Binning {
 
 // The period's months, over the items of workload.json.
 Timeline WorkloadMonths(const Published& data, const PagePeriod& period);
-// Missing if no month has one.
-Json LatestMonth(const Timeline& months);
-// Those that have figures in `month`, by what the cluster leads with, and nodes last.
+// Those that have figures in `month`: by the cluster's kinds of processor, and then by nodes.
 std::vector<Binning> BinningsOf(const Published& data, const Json& month);
 
 std::string BinNote(const Published& data);

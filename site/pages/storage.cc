@@ -51,10 +51,7 @@ void AddSpace(const Published& data, const PagePeriod& period, Section& section)
   const Json storage = data.File("storage");
   const Timeline days = Timeline::Days(data, period).Over(storage.At("daily"), "date");
   const bool current = period.last == data.last_day() && storage.Flag("available");
-  Json latest;
-  for (const Json& day : days.rows()) {
-    if (day.present()) latest = day;
-  }
+  const Json latest = days.Latest();
   const Json shown = current ? storage : latest;
   if (!current && (period.last == data.last_day() || !latest.present())) {
     section.Add(SourceNotice(data, "storage", "The measuring of storage space"));

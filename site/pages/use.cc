@@ -1,12 +1,10 @@
 // Allocated against used: CPU time from Slurm's job steps, and GPU activity from the cards'
 // sensors.
 
-#include <string>
-
 #include <absl/strings/str_cat.h>
 
-#include "site/pages/charts.h"
-#include "site/pages/hardware.h"
+#include "site/data/timeline.h"
+#include "site/pages/sections.h"
 
 namespace daybook::site {
 namespace {

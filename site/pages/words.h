@@ -28,6 +28,9 @@ using page::Tiles;
 using page::Tone;
 using page::Unit;
 
+inline constexpr char kAllocatedSentence[] =
+    "Hours are those that were allocated to jobs, busy or not.";
+
 std::string Percent(Value ratio);
 std::string Duration(Value seconds);
 // "1,200 kWh".

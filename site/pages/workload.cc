@@ -32,7 +32,7 @@ Chart SizeChart(const Subject& subject, const Json& sizes,
     chart.series[0].values.emplace_back(sizes.Member(size).Number().value_or(0));
   }
   const std::vector<Value>& jobs = chart.series[0].values;
-  if (!(*std::max_element(jobs.begin(), jobs.end()) > 0)) chart.series.clear();
+  if (!(*std::ranges::max_element(jobs) > 0)) chart.series.clear();
   return chart;
 }
 
@@ -47,23 +47,19 @@ Cell MeanWaitCell(const Json& bin) {
   return cell;
 }
 
-bool HasTwoDigits(const Published& data) {
-  return data.differencing() && data.policy().format_version > 1;
-}
-
 Table BinTable(const Published& data, const Json& month, const Binning& binning) {
-  Table table{
-      .title = absl::StrCat("How does it look by ", binning.noun, "s?"),
-      .subtitle =
-          absl::StrCat("Jobs that started in ", InWords(month.Text("month")), " and have ended"),
-      .columns = {"Size", "Jobs", "Hours run", "Hours requested", "Share of request used",
-                  "Mean wait"},
-      .note = Sentences({"Requests count only jobs with a time limit.",
-                         HasTwoDigits(data) ? "All but the jobs are rounded to two digits." : "",
-                         BinNote(data)})};
+  const bool two_digits = data.policy().HasMonthlyDetail();
+  Table table{.title = absl::StrCat("How does it look by ", binning.noun, "s?"),
+              .subtitle = absl::StrCat("Jobs that started in ", InWords(month.Text("month")),
+                                       " and have ended"),
+              .columns = {"Size", "Jobs", "Hours run", "Hours requested", "Share of request used",
+                          "Mean wait"},
+              .note = Sentences({"Requests count only jobs with a time limit.",
+                                 two_digits ? "All but the jobs are rounded to two digits." : "",
+                                 BinNote(data)})};
   for (const Json& bin : binning.BinsOf(month)) {
     Cell share = Cell::Of(bin.Number("request_used_share"), Unit::kPercent);
-    if (HasTwoDigits(data)) share.text = absl::StrReplaceAll(share.text, {{".0%", "%"}});
+    if (two_digits) share.text = absl::StrReplaceAll(share.text, {{".0%", "%"}});
     table.cells.push_back({{binning.Name(bin)},
                            Bar(bin.Number("jobs")),
                            Cell::Of(bin.Number("used_hours")),
@@ -140,7 +136,7 @@ Document WorkloadPage(const Subject& subject) {
       .Add(SizeChart(subject, counts.At("by_size"), {one_gpu, kJobSizeNames.end()}, "GPUs"));
 
   const Timeline months = WorkloadMonths(data, period);
-  const Json latest = LatestMonth(months);
+  const Json latest = months.Latest();
   const std::vector<Binning> binnings = BinningsOf(data, latest);
   Section& section = document.AddSection("Request against use");
   if (binnings.empty()) {
