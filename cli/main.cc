@@ -17,7 +17,7 @@ namespace {
 
 std::string Overview() {
   std::vector<VerbEntry> verbs = Verbs();
-  std::sort(verbs.begin(), verbs.end(), [](auto& a, auto& b) { return a.name < b.name; });
+  std::ranges::sort(verbs, {}, &VerbEntry::name);
   std::string text =
       "Daybook publishes a research cluster's daily figures, and exposes nobody who uses it.\n"
       "Usage: daybook VERB [OPTIONS]\n\nVerbs:\n";

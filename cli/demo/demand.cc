@@ -54,8 +54,7 @@ class DemandMaker {
   std::vector<DemoJob> Make() && {
     for (Date date = scenario_.first; date <= scenario_.today; ++date) AddDay(date);
     std::erase_if(jobs_, [&](const DemoJob& job) { return job.submit >= scenario_.now; });
-    std::stable_sort(jobs_.begin(), jobs_.end(),
-                     [](const DemoJob& a, const DemoJob& b) { return a.submit < b.submit; });
+    std::ranges::stable_sort(jobs_, {}, &DemoJob::submit);
     return std::move(jobs_);
   }
 
@@ -75,7 +74,7 @@ class DemandMaker {
                       .efficiency = Between(45, 98) / 100.0,
                       .uses_gpus = Chance(lab.gpu_share)};
     if (IsStudent(person)) {
-      // Each takes the course once: on the first of its runs after some day.
+      // Each student takes the course once: the first time that it is given after a random day.
       person.joins = scenario_.first + Between(0, 700);
       while (CourseWeek(person.joins) == 0) ++person.joins;
       person.joins -= 7 * (CourseWeek(person.joins) - 1);
@@ -112,7 +111,7 @@ class DemandMaker {
       while (wanted_[pool] > 0) AddJob(date, who(random_), pool);
     }
 
-    if (CourseWeek(date) == 0 || std::count(students.begin(), students.end(), 1) == 0) return;
+    if (CourseWeek(date) == 0 || std::ranges::count(students, 1) == 0) return;
     // Homework is due every other week.
     const int homework = CourseWeek(date) % 2 == 0 ? Between(20, 40) : Between(4, 12);
     Choice who(students.begin(), students.end());

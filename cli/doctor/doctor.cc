@@ -20,7 +20,7 @@ namespace {
 // Each source has a shorter timeout of its own.
 constexpr int64_t kDoctorPatience = 2 * kSecondsPerHour;
 
-// A key in a stand-in state would be reported as the real one's.
+// Such a finding is dropped while a temporary folder stands in for the state.
 bool IsAboutState(const v1::Finding& finding) {
   return std::set<std::string>{"state", "ledger", "signing key", "user secret", "outbox", "release"}
       .contains(finding.subject());

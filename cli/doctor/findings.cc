@@ -13,23 +13,15 @@ namespace daybook::cli {
 namespace {
 
 absl::string_view LevelName(v1::Finding::Level level) {
-  switch (level) {
-    case v1::Finding::LEVEL_OK:
-      return "ok";
-    case v1::Finding::LEVEL_OFF:
-      return "off";
-    case v1::Finding::LEVEL_FAULT:
-      return "fault";
-    default:
-      return "warning";
-  }
+  if (level == v1::Finding::LEVEL_OK) return "ok";
+  if (level == v1::Finding::LEVEL_OFF) return "off";
+  return level == v1::Finding::LEVEL_FAULT ? "fault" : "warning";
 }
 
 }  // namespace
 
 int64_t Findings::Count(v1::Finding::Level level) const {
-  return std::count_if(all_.begin(), all_.end(),
-                       [level](const v1::Finding& finding) { return finding.level() == level; });
+  return std::ranges::count(all_, level, &v1::Finding::level);
 }
 
 std::string Findings::Text() const {

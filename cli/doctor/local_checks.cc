@@ -64,8 +64,9 @@ void CheckConfiguration(const Config& config, bool strict, Findings& findings) {
   }
   const CloudPricing& pricing = config.cluster.cloud_pricing;
   const bool priced = pricing.usd_per_cpu_hour ||
-                      std::any_of(pricing.usd_per_gpu_hour.begin(), pricing.usd_per_gpu_hour.end(),
-                                  [](const auto& price) { return price.second.has_value(); });
+                      std::ranges::any_of(pricing.usd_per_gpu_hour, [](const auto& price) {
+                        return price.second.has_value();
+                      });
   if (priced && (pricing.source.empty() || !pricing.asof)) {
     findings.Add(finding::Warning("configuration", "cloud cost is withheld",
                                   "give cloud_pricing a source and an asof in cluster.yaml"));

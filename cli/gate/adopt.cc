@@ -134,7 +134,7 @@ class AdoptVerb : public Verb {
   absl::Status InstallSecret(const StateLayout& state, bool had_secret,
                              v1::AdoptionReport& report) const {
     ASSIGN_OR_RETURN(const std::string present, ReadUserSecret(state.user_secret()));
-    if (!secret_ || present == *secret_) return absl::OkStatus();
+    if (present == *secret_) return absl::OkStatus();
     if (had_secret) {
       const Path aside = UnusedPath(state.user_secret() += ".set-aside-");
       RETURN_IF_ERROR(ReplaceFile(aside, present + "\n", 0600));

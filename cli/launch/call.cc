@@ -17,29 +17,24 @@ void Wake(int /*signal*/) { eventfd_write(wake_descriptor, 1); }
 
 }  // namespace
 
-struct Call::Watcher {
-  Descriptor wake{eventfd(0, EFD_CLOEXEC)};
-  int outer_descriptor = wake_descriptor.exchange(wake.get());
-  sighandler_t on_interrupt = signal(SIGINT, Wake);
-  sighandler_t on_terminate = signal(SIGTERM, Wake);
-  std::thread thread;
-};
-
-Call::Call(int64_t timeout_seconds) : watcher_(std::make_unique<Watcher>()) {
+Call::Call(int64_t timeout_seconds)
+    : wake_(eventfd(0, EFD_CLOEXEC)),
+      outer_descriptor_(wake_descriptor.exchange(wake_.get())),
+      on_interrupt_(signal(SIGINT, Wake)),
+      on_terminate_(signal(SIGTERM, Wake)) {
   context_.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(timeout_seconds));
-  watcher_->thread = std::thread([this] {
+  watcher_ = std::jthread([this] {
     eventfd_t count = 0;
-    TEMP_FAILURE_RETRY(eventfd_read(watcher_->wake.get(), &count));
+    TEMP_FAILURE_RETRY(eventfd_read(wake_.get(), &count));
     context_.TryCancel();
   });
 }
 
 Call::~Call() {
-  signal(SIGINT, watcher_->on_interrupt);
-  signal(SIGTERM, watcher_->on_terminate);
-  wake_descriptor = watcher_->outer_descriptor;
-  eventfd_write(watcher_->wake.get(), 1);
-  watcher_->thread.join();
+  signal(SIGINT, on_interrupt_);
+  signal(SIGTERM, on_terminate_);
+  wake_descriptor = outer_descriptor_;
+  eventfd_write(wake_.get(), 1);
 }
 
 }  // namespace daybook::cli

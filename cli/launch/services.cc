@@ -103,8 +103,6 @@ void PublishFlags::AddTo(Flags& flags) {
       .Value("FILE");
 }
 
-Services::~Services() { Stop(); }
-
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Services::StartGate(const ChainFlags& flags) {
   RETURN_IF_ERROR(CheckChainFlags(flags));
   if (!flags.gate.empty()) {
@@ -143,7 +141,6 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Services::StartGate(const ChainFl
 
 absl::StatusOr<std::shared_ptr<grpc::Channel>> Services::StartPublish(const PublishFlags& flags,
                                                                       const std::string& state) {
-  if (flags.repository.empty()) return UsageError("--repo is required: a local path or a URL");
   if (state.empty() && (flags.outbox.empty() || flags.gate_key.empty())) {
     return UsageError("give --state, or both --outbox and --gate-key");
   }
@@ -157,10 +154,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Services::StartPublish(const Publ
     RETURN_IF_ERROR(Lock(layout));
     work = layout.publish();
   }
-  const std::string outbox = flags.OutboxIn(layout);
-  const std::string key = flags.GateKeyIn(layout);
-  RETURN_IF_ERROR(Start("daybook-publish", {"--outbox", outbox, "--gate-key", key, "--work", work,
-                                            "--repo", flags.repository})
+  RETURN_IF_ERROR(Start("daybook-publish",
+                        {"--outbox", flags.OutboxIn(layout), "--gate-key", flags.GateKeyIn(layout),
+                         "--work", work, "--repo", flags.repository})
                       .status());
   return AwaitAll();
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <grpcpp/channel.h>
@@ -56,12 +57,12 @@ class Services {
  public:
   explicit Services(std::string config_folder) : config_(std::move(config_folder)) {}
   // Sends SIGTERM to each child and waits for it.
-  ~Services();
+  ~Services() { Stop(); }
 
   // Locks and prepares the state, starts ingest, aggregate and the gate, and waits until they are
   // healthy. With `flags.gate`, it only dials.
   absl::StatusOr<std::shared_ptr<grpc::Channel>> StartGate(const ChainFlags& flags);
-  // `state` may be empty if the flags name the outbox and the key.
+  // The flags name a repository. `state` may be empty if they also name the outbox and the key.
   absl::StatusOr<std::shared_ptr<grpc::Channel>> StartPublish(const PublishFlags& flags,
                                                               const std::string& state);
 
@@ -97,9 +98,12 @@ class Call {
   grpc::ClientContext& context() { return context_; }
 
  private:
-  struct Watcher;
   grpc::ClientContext context_;
-  std::unique_ptr<Watcher> watcher_;
+  Descriptor wake_;
+  int outer_descriptor_;
+  void (*on_interrupt_)(int);
+  void (*on_terminate_)(int);
+  std::jthread watcher_;
 };
 
 }  // namespace daybook::cli

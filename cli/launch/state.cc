@@ -14,8 +14,7 @@ namespace {
 
 bool HoldsDatabase(const Path& folder) {
   const auto names = ListFolder(folder).value_or(std::vector<std::string>());
-  return std::any_of(names.begin(), names.end(),
-                     [](const std::string& name) { return name.ends_with(".db"); });
+  return std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".db"); });
 }
 
 absl::Status LostKey(const Path& key) {

@@ -21,6 +21,7 @@ double InHours(Resource resource, int64_t seconds) {
          static_cast<double>(kResourceTerms[resource].seconds_per_hour);
 }
 
+// A list has its label only on its first line, and so passes std::exchange(label, "").
 void AddLine(std::string& text, absl::string_view label, absl::string_view value) {
   absl::StrAppendFormat(&text, "%-14s%s\n", label, Printable(value));
 }

@@ -14,6 +14,7 @@
 #include "common/rpc/events.h"
 #include "daybook/v1/gate.grpc.pb.h"
 #include "daybook/v1/publish.grpc.pb.h"
+#include "site/generator/build.h"
 #include "site/output/folder.h"
 
 namespace daybook::cli {
@@ -82,10 +83,11 @@ absl::Status CollectHalf(Services& services, const Pipeline& flags, const Config
                          const v1::CollectOptions& options, int64_t timeout, Reporter& reporter,
                          Outcome& outcome) {
   ASSIGN_OR_RETURN(const ChainFlags chain, ChainOf(flags, options.dry_run()));
-  std::optional<Preview> preview;
+  std::optional<TemporaryFolder> preview;
   if (!flags.preview.empty()) {
-    ASSIGN_OR_RETURN(Preview begun, Preview::Begin(flags.preview, flags.publish.repository));
-    preview.emplace(std::move(begun));
+    RETURN_IF_ERROR(PreparePreview(flags.preview, flags.publish.repository));
+    ASSIGN_OR_RETURN(TemporaryFolder data, TemporaryFolder::Make());
+    preview.emplace(std::move(data));
   }
   ASSIGN_OR_RETURN(const auto channel, services.StartGate(chain));
   v1::CollectRequest request;
@@ -94,15 +96,18 @@ absl::Status CollectHalf(Services& services, const Pipeline& flags, const Config
   const auto gate = v1::GateService::NewStub(channel);
   Call call(timeout);
   const auto take = [&](const v1::CollectResponse& response) {
-    return preview && response.has_file() ? preview->Take(response.file()) : absl::OkStatus();
+    if (!preview || !response.has_file()) return absl::OkStatus();
+    return KeepPreviewFile(response.file(), preview->path());
   };
   RETURN_IF_ERROR(
       services.Explain(AwaitReport(call, gate->Collect(&call.context(), request),
                                    "daybook-privacy-gate", reporter, outcome.release, take)));
   services.Stop();
-  if (preview) {
-    ASSIGN_OR_RETURN(outcome.preview, preview->Build(config));
-  }
+  if (!preview) return absl::OkStatus();
+  ASSIGN_OR_RETURN(
+      const site::BuiltSite built,
+      site::BuildSite({.sources = {{preview->path(), &config}}, .out = flags.preview}));
+  outcome.preview = built.index;
   return absl::OkStatus();
 }
 
@@ -161,7 +166,7 @@ void Pipeline::Define(Flags& flags) {
   flags.Add("--json", json, "Print the result as JSON");
 }
 
-absl::Status Pipeline::Run() const {
+absl::Status Pipeline::Run() {
   // A closed pipe is then an error, after which the children are ended in good order.
   signal(SIGPIPE, SIG_IGN);
   Console console;

@@ -7,18 +7,19 @@
 #include <absl/status/status.h>
 
 #include "cli/launch/services.h"
+#include "cli/verb/verb.h"
 #include "common/flags/flags.h"
 
 namespace daybook::cli {
 
-struct Pipeline {
+struct Pipeline : Verb {
   enum Task { kRun, kCollect, kPublish, kRetract };
 
   explicit Pipeline(Task task) : task(task) {}
 
-  void Define(Flags& flags);
+  void Define(Flags& flags) override;
   // Does the task, and prints what came of it.
-  absl::Status Run() const;
+  absl::Status Run() override;
 
   Task task;
   std::string config = "config";

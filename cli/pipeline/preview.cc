@@ -7,11 +7,10 @@
 #include "common/base/status.h"
 #include "format/release/listing.h"
 #include "format/release/paths.h"
-#include "site/generator/build.h"
 
 namespace daybook::cli {
 
-absl::StatusOr<Preview> Preview::Begin(const Path& out, const std::string& repository) {
+absl::Status PreparePreview(const Path& out, const std::string& repository) {
   namespace fs = std::filesystem;
   RETURN_IF_ERROR(RefusePrivateOutput("--preview", out, repository));
   RETURN_IF_ERROR(MakeFolder(out, 0700));
@@ -21,21 +20,14 @@ absl::StatusOr<Preview> Preview::Begin(const Path& out, const std::string& repos
       fs::perms::none) {
     return UsageError("--preview: others can read ", out.string(), "; give a new folder");
   }
-  ASSIGN_OR_RETURN(TemporaryFolder data, TemporaryFolder::Make());
-  return Preview(out, std::move(data));
+  return absl::OkStatus();
 }
 
-absl::Status Preview::Take(const v1::PreviewFile& file) const {
+absl::Status KeepPreviewFile(const v1::PreviewFile& file, const Path& data) {
   if (!IsReleasePath(file.path())) return Failure("the gate sent a file that no release holds");
-  const Path path = data_.path() / file.path();
+  const Path path = data / file.path();
   RETURN_IF_ERROR(MakeFolder(path.parent_path()));
   return WriteFile(path, ReadPublishedFile(path).value_or("") + file.content());
-}
-
-absl::StatusOr<Path> Preview::Build(const Config& config) const {
-  ASSIGN_OR_RETURN(const site::BuiltSite built,
-                   site::BuildSite({.sources = {{data_.path(), &config}}, .out = out_}));
-  return built.index;
 }
 
 }  // namespace daybook::cli

@@ -7,13 +7,8 @@ namespace daybook::cli {
 namespace {
 
 template <Pipeline::Task kTask>
-class PipelineVerb : public Verb {
- public:
-  void Define(Flags& flags) override { pipeline_.Define(flags); }
-  absl::Status Run() override { return pipeline_.Run(); }
-
- private:
-  Pipeline pipeline_{kTask};
+struct PipelineVerb : Pipeline {
+  PipelineVerb() : Pipeline(kTask) {}
 };
 
 const RegisterVerb<PipelineVerb<Pipeline::kRun>> kRun(

@@ -76,8 +76,7 @@ class Surveyor {
     std::vector<NodeSpan> sizes;
     if (ask_sacctmgr) sizes = client_.Registrations().value_or(sizes);
     std::erase_if(sizes, [](const NodeSpan& size) { return size.tres.cpus <= 0; });
-    std::sort(sizes.begin(), sizes.end(),
-              [](const NodeSpan& a, const NodeSpan& b) { return a.start < b.start; });
+    std::ranges::sort(sizes, {}, &NodeSpan::start);
     survey_.timeline_is_dated = !sizes.empty();
     if (sizes.empty() && !nodes.empty()) {
       survey_.timeline = {EntryOf(today)};
@@ -85,8 +84,8 @@ class Surveyor {
     }
     if (sizes.empty()) return;
 
-    // For as long as a resource has been what it is now, sinfo describes it: it knows the types
-    // that accounting does not track.
+    // Where a registration has today's amount of a resource, sinfo's description of it is used,
+    // since sinfo knows the types of GPU that accounting does not track.
     const CapacityEntry latest = EntryOf(Registered(sizes.back().tres));
     const CapacityEntry current = nodes.empty() ? latest : EntryOf(today);
     std::map<Date, CapacityEntry> by_day;

@@ -26,7 +26,7 @@ struct ClusterSurvey {
   std::string cluster_name;
   // An entry for each change of the hardware, oldest first.
   std::vector<CapacityEntry> timeline;
-  // If not, it has at most today's hardware, and its date means nothing.
+  // If not, the timeline has at most one entry, with today's hardware and no real date.
   bool timeline_is_dated = false;
   std::set<std::string> partitions;
   std::set<std::string> qos;

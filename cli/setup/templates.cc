@@ -131,12 +131,10 @@ std::string TimelineLine(const CapacityEntry& entry, bool dated, bool with_gpus)
       dated ? "  - {effective: " + FormatDate(entry.effective) : "  # - {effective: YYYY-MM-DD";
   if (entry.cpus) absl::StrAppend(&line, ", cpus: ", *entry.cpus);
   if (entry.memory_gib) absl::StrAppendFormat(&line, ", memory_gib: %.0f", *entry.memory_gib);
-  std::vector<std::string> counts;
-  counts.reserve(entry.gpus.size());
-  for (const auto& [model, count] : entry.gpus) {
-    counts.push_back(absl::StrCat("\"", model, "\": ", count));
-  }
-  if (with_gpus) absl::StrAppend(&line, ", gpus: {", absl::StrJoin(counts, ", "), "}");
+  const auto count = [](std::string* text, const auto& gpus) {
+    absl::StrAppend(text, "\"", gpus.first, "\": ", gpus.second);
+  };
+  if (with_gpus) absl::StrAppend(&line, ", gpus: {", absl::StrJoin(entry.gpus, ", ", count), "}");
   return line + "}\n";
 }
 

@@ -90,8 +90,8 @@ class Site : public Verb {
  private:
   absl::Status OneForEach(const char* flag, const std::vector<std::string>& values) const {
     if (values.empty() || values.size() == repositories_.size()) return absl::OkStatus();
-    return UsageError(flag, " is given ", Counted(static_cast<int64_t>(values.size()), "time"),
-                      " for ", Counted(static_cast<int64_t>(repositories_.size()), "checkout"),
+    return UsageError(flag, " is given ", Counted(std::ssize(values), "time"), " for ",
+                      Counted(std::ssize(repositories_), "checkout"),
                       "; give it once for each, in their order");
   }
 

@@ -19,7 +19,7 @@ constexpr size_t kTypedLineWidth = 90;
 // `ending` says where the output goes.
 std::string TypedLine(const SlurmCommand& command, const std::string& ending) {
   std::vector<std::string> words = command.arguments;
-  std::transform(words.begin(), words.end(), words.begin(), ShellWord);
+  std::ranges::transform(words, words.begin(), ShellWord);
   words.push_back(ending);
   std::string text(SlurmToolName(command.tool));
   size_t line_start = 0;

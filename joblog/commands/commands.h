@@ -1,5 +1,5 @@
-// What the books ask of Slurm, for ingest to run and for people to type. No command changes
-// anything, or asks for a job's name or for the reason of an outage.
+// What the daily figures need from Slurm, for ingest to run and for people to type. No command
+// changes anything, or asks for a job's name or for the reason of an outage.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace daybook {
 
-// Its edges as Slurm reads them.
+// A span of time, with its edges spelled as Slurm's commands take them.
 struct SlurmSpan {
   // Unlike local times, these mean one instant each.
   static SlurmSpan Between(Instant from, Instant to);

@@ -85,10 +85,9 @@ std::string QuotedLine(absl::string_view text, absl::string_view sign) {
 
 absl::Status Judge(absl::string_view tool, const CommandResult& result) {
   const bool has_token = std::getenv("SLURM_JWT") != nullptr;
-  const auto* trouble = std::find_if(
-      std::begin(kKnownTroubles), std::end(kKnownTroubles), [&](const KnownTrouble& known) {
-        return (has_token || !known.with_token) && absl::StrContains(result.errors, known.sign);
-      });
+  const auto* trouble = std::ranges::find_if(kKnownTroubles, [&](const KnownTrouble& known) {
+    return (has_token || !known.with_token) && absl::StrContains(result.errors, known.sign);
+  });
   const bool known = trouble != std::end(kKnownTroubles);
   if (result.exit_code == 0 && !known) return absl::OkStatus();
   const std::string said = QuotedLine(result.errors, known && trouble->quoted ? trouble->sign : "");

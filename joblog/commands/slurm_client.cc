@@ -42,10 +42,13 @@ absl::StatusOr<std::string> SlurmClient::Run(const SlurmCommand& command) const 
                   {config_.calendar.name(), [this] { return reporter_.Cancelled(); }});
 }
 
-absl::StatusOr<LineReader> SlurmClient::Lines(const SlurmCommand& command) const {
+template <typename Value>
+absl::StatusOr<Value> SlurmClient::Ask(const SlurmCommand& command,
+                                       absl::StatusOr<Value> (*read)(LineReader&)) const {
   ASSIGN_OR_RETURN(std::string text, Run(command));
-  return LineReader::OfText(absl::StrCat(SlurmToolName(command.tool), "'s output"),
-                            std::move(text));
+  const std::string name = absl::StrCat(SlurmToolName(command.tool), "'s output");
+  ASSIGN_OR_RETURN(LineReader lines, LineReader::OfText(name, std::move(text)));
+  return read(lines);
 }
 
 absl::StatusOr<std::vector<std::string>> SlurmClient::Show(std::vector<std::string> words) const {
@@ -64,16 +67,12 @@ absl::StatusOr<std::string> SlurmClient::Jobs(Instant from, Instant to) const {
 }
 
 absl::StatusOr<UsageRows> SlurmClient::Usage(Instant from, Instant to) const {
-  ASSIGN_OR_RETURN(LineReader lines, Lines(UsageCommand(SlurmSpan::Between(from, to))));
-  ASSIGN_OR_RETURN(ByCluster<Sreport> reports, ReadSreport(lines));
+  ASSIGN_OR_RETURN(auto reports, Ask(UsageCommand(SlurmSpan::Between(from, to)), ReadSreport));
   ASSIGN_OR_RETURN(const std::string cluster, ChooseCluster(reports, ""));
   return std::move(reports[cluster].undated);
 }
 
-absl::StatusOr<Nodes> SlurmClient::ListNodes() const {
-  ASSIGN_OR_RETURN(LineReader lines, Lines(NodesCommand()));
-  return ReadSinfo(lines);
-}
+absl::StatusOr<Nodes> SlurmClient::ListNodes() const { return Ask(NodesCommand(), ReadSinfo); }
 
 absl::StatusOr<absl::flat_hash_set<uint64_t>> SlurmClient::QueuedIds() const {
   ASSIGN_OR_RETURN(
@@ -97,29 +96,26 @@ absl::StatusOr<std::vector<NodeSpan>> SlurmClient::Registrations() const {
 }
 
 absl::StatusOr<std::vector<NodeSpan>> SlurmClient::LocalEvents(const SlurmCommand& command) const {
-  ASSIGN_OR_RETURN(LineReader lines, Lines(command));
-  ASSIGN_OR_RETURN(ByCluster<std::vector<NodeSpan>> events, ReadNodeSpans(lines));
+  ASSIGN_OR_RETURN(auto events, Ask(command, ReadNodeSpans));
   ASSIGN_OR_RETURN(const std::string cluster, ChooseCluster(events, ""));
   return std::move(events[cluster]);
 }
 
 absl::StatusOr<std::vector<NodeSpan>> SlurmClient::Reservations(const std::string& cluster,
                                                                 Instant from, Instant to) const {
-  ASSIGN_OR_RETURN(LineReader lines, Lines(ReservationsCommand(SlurmSpan::Between(from, to))));
-  ASSIGN_OR_RETURN(ByCluster<std::vector<NodeSpan>> reservations, ReadNodeSpans(lines));
-  return std::move(reservations[cluster]);
+  ASSIGN_OR_RETURN(auto all, Ask(ReservationsCommand(SlurmSpan::Between(from, to)), ReadNodeSpans));
+  return std::move(all[cluster]);
 }
 
 absl::StatusOr<AccountParents> SlurmClient::Accounts(const std::string& cluster) const {
-  ASSIGN_OR_RETURN(LineReader lines, Lines(AccountsCommand()));
-  ASSIGN_OR_RETURN(ByCluster<AccountParents> trees, ReadAccountTrees(lines));
+  ASSIGN_OR_RETURN(auto trees, Ask(AccountsCommand(), ReadAccountTrees));
   return std::move(trees[cluster]);
 }
 
 absl::StatusOr<std::vector<std::string>> SlurmClient::Users() const {
   ASSIGN_OR_RETURN(std::vector<std::string> users, Show({"user", "WithDeleted", "format=User"}));
   // Every database has root, and PrivateData=users shows a user only themselves.
-  if (std::count(users.begin(), users.end(), "root") == 0) users.clear();
+  if (std::ranges::count(users, "root") == 0) users.clear();
   return users;
 }
 

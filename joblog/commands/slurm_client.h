@@ -75,7 +75,9 @@ class SlurmClient {
 
  private:
   absl::StatusOr<std::string> Run(const SlurmCommand& command) const;
-  absl::StatusOr<LineReader> Lines(const SlurmCommand& command) const;
+  template <typename Value>
+  absl::StatusOr<Value> Ask(const SlurmCommand& command,
+                            absl::StatusOr<Value> (*read)(LineReader&)) const;
   absl::StatusOr<std::vector<NodeSpan>> LocalEvents(const SlurmCommand& command) const;
 
   const Config& config_;

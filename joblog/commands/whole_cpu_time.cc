@@ -30,7 +30,7 @@ std::vector<CutRun> CutRunsIn(absl::string_view answer, Instant from, Instant to
   const std::vector<absl::string_view> header =
       absl::StrSplit(answer.substr(0, answer.find('\n')), '|');
   const auto place = [&header](absl::string_view name) -> size_t {
-    return std::find(header.begin(), header.end(), name) - header.begin();
+    return std::ranges::find(header, name) - header.begin();
   };
   const size_t start_at = place("Start");
   const size_t end_at = place("End");

@@ -25,12 +25,11 @@ double TotalCards(const CardsByModel& cards) {
 
 void CardPool::Add(const SlurmNode& node) {
   const GpuMix& offered = node.*unit_.offered;
-  // The GPUs that no typed entry is cut from, and the units that are left for them.
+  // Typed shards belong to the GPUs of their type. The units that remain belong to the other GPUs.
   GpuMix rest = node.gpus;
   int32_t units = offered.total;
   for (const GpuMix::Typed& entry : offered.typed) {
-    const auto gpus = std::find_if(rest.typed.begin(), rest.typed.end(),
-                                   [&entry](const auto& gpu) { return gpu.model == entry.model; });
+    const auto gpus = std::ranges::find(rest.typed, entry.model, &GpuMix::Typed::model);
     if (gpus == rest.typed.end()) continue;
     AddCards(CardsIn({gpus->count, {*gpus}}, cluster_), entry.count);
     units -= entry.count;

@@ -101,8 +101,7 @@ class DowntimeCorrector {
 
   // Adds `amount` for each second of `span` that none of `others` covers.
   void Add(const NodeSpan& span, SpanList others, Resource resource, double amount) {
-    std::sort(others.begin(), others.end(),
-              [](const NodeSpan* a, const NodeSpan* b) { return a->start < b->start; });
+    std::ranges::sort(others, {}, &NodeSpan::start);
     Instant from = std::max(span.start, from_);
     const Instant to = std::min(span.end, to_);
     for (const NodeSpan* other : others) {

@@ -44,13 +44,9 @@ absl::string_view TakeWord(absl::string_view& text) {
   return word;
 }
 
-void Attributes::Clear() {
+void Attributes::Parse(absl::string_view text) {
   pairs_.clear();
   cause_.clear();
-}
-
-void Attributes::Parse(absl::string_view text) {
-  Clear();
   for (absl::string_view word = TakeWord(text); !word.empty(); word = TakeWord(text)) {
     const size_t equals = word.find('=');
     if (equals == absl::string_view::npos) continue;

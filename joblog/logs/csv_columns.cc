@@ -159,18 +159,18 @@ std::optional<CsvLayout::Source> Recognise(const FieldSpec& spec,
 
 std::vector<std::string> KeysOf(const std::vector<std::string>& header) {
   std::vector<std::string> keys(header.size());
-  std::transform(header.begin(), header.end(), keys.begin(), ColumnKey);
+  std::ranges::transform(header, keys.begin(), ColumnKey);
   return keys;
 }
 
 std::optional<size_t> PlaceOfColumn(const std::string& column,
                                     const std::vector<std::string>& header) {
-  const auto exact = std::find(header.begin(), header.end(), column);
+  const auto exact = std::ranges::find(header, column);
   const std::optional<int64_t> number = ParseDigits(column);
   if (number && *number >= 1 && *number <= static_cast<int64_t>(header.size())) return *number - 1;
   if (exact != header.end()) return exact - header.begin();
   const std::vector<std::string> keys = KeysOf(header);
-  const auto alike = std::find(keys.begin(), keys.end(), ColumnKey(column));
+  const auto alike = std::ranges::find(keys, ColumnKey(column));
   if (alike != keys.end() && !alike->empty()) return alike - keys.begin();
   return std::nullopt;
 }
@@ -179,7 +179,7 @@ absl::StatusOr<ColumnChoice::Mapped> ParseMapped(absl::string_view entry) {
   const std::pair<absl::string_view, absl::string_view> sides =
       absl::StrSplit(entry, absl::MaxSplits('=', 1));
   std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(sides.first));
-  const auto* spec = std::find_if(kFieldSpecs.begin(), kFieldSpecs.end(), [&](const FieldSpec& s) {
+  const auto* spec = std::ranges::find_if(kFieldSpecs, [&](const FieldSpec& s) {
     return s.name == name || HasWord(s.known_as, ColumnKey(name));
   });
   if (spec == kFieldSpecs.end() || !absl::StrContains(entry, '=')) {
@@ -223,9 +223,7 @@ absl::StatusOr<CsvLayout> CsvLayout::Of(const std::vector<std::string>& header,
                                         const ColumnChoice& choice) {
   CsvLayout layout;
   std::vector<std::string> keys = KeysOf(header);
-  const auto has = [&keys](absl::string_view key) {
-    return std::count(keys.begin(), keys.end(), key) > 0;
-  };
+  const auto has = [&keys](absl::string_view key) { return std::ranges::count(keys, key) > 0; };
   layout.is_slurm_table_ =
       has("timesubmit") && (has("idjob") || has("iduser") || has("cpusreq") || has("tresalloc"));
   layout.is_nrel_table_ = has("wallclockreq");
@@ -246,11 +244,12 @@ absl::StatusOr<CsvLayout> CsvLayout::Of(const std::vector<std::string>& header,
   for (size_t field = 0; field < kCsvFields; ++field) {
     if (!chosen[field]) layout.sources_[field] = Recognise(kFieldSpecs[field], header, keys);
   }
-  // The start says it better.
+  // With a start time, the wait is not needed.
   if (layout[CsvField::kStart]) layout.Drop(CsvField::kWait);
   if (layout.is_slurm_table_) {
     layout.SetUnit(CsvField::kLimit, "min");
-    // It is for a CPU or for a node, as its top bit says. TRES has the whole job's.
+    // The table's requested memory is for one CPU or one node, as its top bit says. TRES has the
+    // whole job's, and is read in its place.
     if (!chosen[static_cast<size_t>(CsvField::kRequestedMemory)]) {
       layout.Drop(CsvField::kRequestedMemory);
     }
@@ -277,9 +276,9 @@ std::string CsvLayout::Missing() const {
 }
 
 bool CsvLayout::Reads(size_t place) const {
-  return std::any_of(
-      sources_.begin(), sources_.end(),
-      [place](const std::optional<Source>& source) { return source && source->place == place; });
+  return std::ranges::any_of(sources_, [place](const std::optional<Source>& source) {
+    return source && source->place == place;
+  });
 }
 
 std::string CsvLayout::Describe() const {
@@ -309,7 +308,7 @@ std::optional<FirstRecord> FindCsvHeader(LineReader& lines, const ColumnChoice& 
     const auto known = [&](const FieldSpec& spec) {
       return Recognise(spec, header, keys).has_value();
     };
-    // A row's user and queue can be called anything, but hardly both after a time.
+    // A row of data could have one cell that reads like the name of a time, but hardly two.
     const auto* times_end = kFieldSpecs.begin() + static_cast<size_t>(CsvField::kLimit);
     return std::count_if(kFieldSpecs.begin(), times_end, known) >= 2;
   });
@@ -318,8 +317,8 @@ std::optional<FirstRecord> FindCsvHeader(LineReader& lines, const ColumnChoice& 
 bool AreSacctColumns(const std::vector<std::string>& names) {
   const std::vector<std::string> keys = KeysOf(names);
   const auto any_of = [&keys](absl::string_view words) {
-    return std::any_of(keys.begin(), keys.end(),
-                       [words](const std::string& key) { return HasWord(words, key); });
+    return std::ranges::any_of(keys,
+                               [words](const std::string& key) { return HasWord(words, key); });
   };
   if (any_of("submit start") && any_of("jobidraw alloctres allocgres")) return true;
   for (const FieldSpec& spec : kFieldSpecs) {

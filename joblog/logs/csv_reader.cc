@@ -38,16 +38,16 @@ std::optional<CsvStart> FindFirstRow(LineReader& lines, const ColumnChoice& choi
     return width >= needed;
   });
   if (!first) return std::nullopt;
-  const bool is_header = std::none_of(
-      first->fields.begin(), first->fields.end(),
-      [](const std::string& text) { return !text.empty() && absl::ascii_isdigit(text.front()); });
+  const bool is_header = std::ranges::none_of(first->fields, [](const std::string& text) {
+    return !text.empty() && absl::ascii_isdigit(text.front());
+  });
+  if (is_header) return CsvStart{*std::move(first)};
   // A row's cells must never pass for names of columns: they would be shown.
-  if (!is_header) first->fields.assign(width, "");
+  first->fields = choice.names.empty() ? std::vector<std::string>(width) : choice.names;
+  first->width = first->fields.size();
   // Only a header shows that what stands above it is a title and not a damaged row.
-  if (!is_header) first->lines_above = absl::StartsWith(lines.Head(), "sep=") ? 1 : 0;
-  if (!is_header && !choice.names.empty()) first->fields = choice.names;
-  if (!is_header) first->width = first->fields.size();
-  return CsvStart{*std::move(first), is_header};
+  first->lines_above = absl::StartsWith(lines.Head(), "sep=") ? 1 : 0;
+  return CsvStart{*std::move(first), false};
 }
 
 absl::StatusOr<CsvStart> FindCsvStart(LineReader& lines, const ColumnChoice& choice) {

@@ -64,8 +64,7 @@ std::optional<double> CsvRowParser::Number(CsvField field) {
     Refuse(field, "is not a number");
     return std::nullopt;
   }
-  const double value = *size;
-  return sign * value == -1 ? std::nullopt : std::optional(sign * value);
+  return sign * *size == -1 ? std::nullopt : std::optional(sign * *size);
 }
 
 int32_t CsvRowParser::Count(CsvField field) {

@@ -84,12 +84,13 @@ absl::Status JobEvents::EmitUnended(const OpenJob& open) {
   Job job = open.job;
   const EndedRun* last = LastRun({job.id, job.cluster});
   if (last != nullptr && (job.start == kNoTime || job.start == last->start)) {
-    // A late or repeated word of a job that has ended, unless its id has come round again.
+    // This is a late or repeated record of a job that has ended, unless its id was used again.
     if (!open.interrupted && job.submit <= last->end) return absl::OkStatus();
     job.start = kNoTime;
   }
   if (job.submit == kNoTime && job.start == kNoTime) {
-    // It was queued before the log begins. Its day needs only its end; a study needs its arrival.
+    // It was queued before the log begins. Daily figures count it on the day that it was deleted; a
+    // study leaves it out, for want of its submit time.
     if (!reading_.for_days() || open.deleted == kNoTime) {
       strangers_ += !reading_.for_days();
       return absl::OkStatus();
@@ -146,8 +147,7 @@ absl::Status JobEvents::Finish() {
   std::vector<const OpenJob*> unended;
   unended.reserve(open_.size());
   for (const auto& entry : open_) unended.push_back(&entry.second);
-  std::sort(unended.begin(), unended.end(),
-            [](const OpenJob* a, const OpenJob* b) { return a->line < b->line; });
+  std::ranges::sort(unended, {}, &OpenJob::line);
   for (const OpenJob* open : unended) {
     reading_.ReferTo(open->line);
     RETURN_IF_ERROR(EmitUnended(*open));

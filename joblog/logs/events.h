@@ -20,9 +20,8 @@ absl::string_view TakeWord(absl::string_view& text);
 // a value that it cannot read, of which cause() then tells.
 class Attributes {
  public:
+  // Forgets the record before.
   void Parse(absl::string_view text);
-  // Starts again, for Set.
-  void Clear();
   void Set(absl::string_view key, absl::string_view value) { pairs_.emplace_back(key, value); }
 
   // Of the first with this key, since a job's name can imitate a later one.

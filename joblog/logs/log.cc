@@ -21,6 +21,9 @@ namespace {
 // In the order of LogFormat.
 constexpr std::array<absl::string_view, 6> kFormatNames = {"sacct",       "swf",  "pbs",
                                                            "metacentrum", "moab", "csv"};
+// In the same order. sacct has a reader of its own, which takes other arguments.
+constexpr std::array<absl::Status (*)(Reading&), 6> kReaders = {nullptr,         ReadSwf,  ReadPbs,
+                                                                ReadMetaCentrum, ReadMoab, ReadCsv};
 constexpr int kLinesToDetect = 1000;
 
 std::optional<LogFormat> DetectByLines(LineReader& lines) {
@@ -45,7 +48,7 @@ std::vector<std::string> XdmodColumns(LineReader& lines) {
       ',');
   const auto fits = [&names](const Fields& row) {
     const auto cell = [&](absl::string_view name) {
-      return row[std::find(names.begin(), names.end(), name) - names.begin()];
+      return row[std::ranges::find(names, name) - names.begin()];
     };
     return row.size() >= names.size() && ParseDigits(cell("JobIDRaw")) &&
            ParseDigits(cell("GID")) && ParseDigits(cell("UID")) &&
@@ -108,21 +111,6 @@ absl::Status ReadSacctLog(Reading& reading, const ColumnChoice& columns) {
   return absl::OkStatus();
 }
 
-absl::Status ReadOtherLog(Reading& reading) {
-  switch (reading.summary().format) {
-    case LogFormat::kSwf:
-      return ReadSwf(reading);
-    case LogFormat::kPbs:
-      return ReadPbs(reading);
-    case LogFormat::kMetaCentrum:
-      return ReadMetaCentrum(reading);
-    case LogFormat::kMoab:
-      return ReadMoab(reading);
-    default:
-      return ReadCsv(reading);
-  }
-}
-
 }  // namespace
 
 absl::string_view LogFormatName(LogFormat format) {
@@ -135,7 +123,7 @@ absl::StatusOr<std::optional<LogFormat>> ParseLogFormat(absl::string_view name) 
   if (word == "slurm") return LogFormat::kSacct;
   if (word == "torque") return LogFormat::kPbs;
   if (word == "eagle" || word == "kestrel") return LogFormat::kCsv;
-  const auto* found = std::find(kFormatNames.begin(), kFormatNames.end(), word);
+  const auto* found = std::ranges::find(kFormatNames, word);
   if (found != kFormatNames.end()) return static_cast<LogFormat>(found - kFormatNames.begin());
   return UsageError("--format: ", Quoted(name), " is not a format; choose from ",
                     absl::StrJoin(kFormatNames, ", "));
@@ -160,7 +148,7 @@ absl::StatusOr<LogSummary> ReadLog(LineReader& lines, const LogOptions& options,
     return UsageError("--columns of this kind do not apply to --format ", LogFormatName(format),
                       "; a map is for csv, and a list of names for csv or sacct");
   } else {
-    RETURN_IF_ERROR(ReadOtherLog(reading));
+    RETURN_IF_ERROR(kReaders[static_cast<size_t>(format)](reading));
     RETURN_IF_ERROR(reading.Finish());
   }
   for (const std::string& queue : reading.sink().UnusedQueueLimits()) {

@@ -67,15 +67,15 @@ class MetaCentrumRow {
     std::vector<absl::string_view> clusters = Words(kClusters);
     if (clusters.empty()) return;
     job.cluster = names.Cluster(clusters.front());
-    std::sort(clusters.begin(), clusters.end());
+    std::ranges::sort(clusters);
     job.clusters_used = std::unique(clusters.begin(), clusters.end()) - clusters.begin();
   }
 
   // Whether the line, which is not a job, names the columns.
   bool IsHeader() const {
     return fields_.size() >= kFields &&
-           std::none_of(fields_[kArrival].begin(), fields_[kArrival].end(), absl::ascii_isdigit) &&
-           std::none_of(fields_[kId].begin(), fields_[kId].end(), absl::ascii_isdigit);
+           std::ranges::none_of(fields_[kArrival], absl::ascii_isdigit) &&
+           std::ranges::none_of(fields_[kId], absl::ascii_isdigit);
   }
 
  private:

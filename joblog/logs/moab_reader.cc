@@ -64,8 +64,7 @@ bool AreMoabFlags(absl::string_view word) {
   constexpr absl::string_view kKnown[] = {"RESTARTABLE", "BACKFILL",    "PREEMPTEE",   "PREEMPTOR",
                                           "INTERACTIVE", "GLOBALQUEUE", "SUSPENDABLE", "ADVRES"};
   const std::vector<absl::string_view> parts = MoabList(word);
-  return std::find_first_of(parts.begin(), parts.end(), std::begin(kKnown), std::end(kKnown)) !=
-         parts.end();
+  return std::ranges::find_first_of(parts, kKnown) != parts.end();
 }
 
 // Names the fields from 17 on, where they have the order of the vendor's manual.
@@ -78,7 +77,7 @@ void NameLaterPositions(const std::vector<absl::string_view>& words, Attributes&
   const auto compares = [&field](size_t number) { return field(number).find_first_of("<=>") == 0; };
   if (kFirst + words.size() <= 36) return;
   if (!compares(20) || !compares(22)) {
-    // Somewhere in another order are the processors of a task.
+    // The fields have another order, so the processors of a task are unknown.
     told.Set("DPROCS", "-1");
     return;
   }
@@ -100,7 +99,7 @@ bool NamePositions(absl::string_view body, Attributes& told) {
   constexpr absl::string_view kKeys[] = {"REQUESTEDNC",  "REQUESTEDTC", "UNAME",       "GNAME",
                                          "WCLIMIT",      "STATE",       "RCLASS",      "SUBMITTIME",
                                          "DISPATCHTIME", "STARTTIME",   "COMPLETETIME"};
-  told.Clear();
+  told.Parse("");
   for (const absl::string_view key : kKeys) {
     const absl::string_view word = TakeWord(body);
     if (word.empty()) return false;

@@ -44,25 +44,16 @@ std::optional<PbsRecord> SplitPbsRecord(absl::string_view line) {
 }
 
 std::optional<LogEvent> EventOfPbs(char type) {
-  switch (type) {
-    case 'Q':
-      return LogEvent::kQueued;
-    case 'S':
-      return LogEvent::kStarted;
-    case 'R':
-      return LogEvent::kInterrupted;
-    case 'E':
-      return LogEvent::kEnded;
-    case 'D':
-    case 'A':
-      return LogEvent::kDeleted;
-    default:
-      return std::nullopt;
-  }
+  if (type == 'Q') return LogEvent::kQueued;
+  if (type == 'S') return LogEvent::kStarted;
+  if (type == 'R') return LogEvent::kInterrupted;
+  if (type == 'E') return LogEvent::kEnded;
+  if (type == 'D' || type == 'A') return LogEvent::kDeleted;
+  return std::nullopt;
 }
 
 JobState StateOfPbs(std::optional<int64_t> exit_status, const Job& job) {
-  // PBS Pro's own code for it. Otherwise the job is killed with a signal or a negative code.
+  // PBS Pro's code for a job that ran out of time. Other servers give a signal or a negative code.
   constexpr int64_t kOverWallTime = -29;
   constexpr int64_t kBySignal = 256;
   if (!exit_status) return job.start == kNoTime ? JobState::kCancelled : JobState::kOther;

@@ -26,11 +26,6 @@ constexpr absl::string_view kGpuCounts[] = {"ngpus", "gpus", "gpu", "ngpu", "nac
 constexpr absl::string_view kGpuModels[] = {"gpu_type", "gputype", "gpu_model",
                                             "accelerator_model"};
 
-template <typename Words>
-bool IsAmong(const Words& words, absl::string_view word) {
-  return std::find(std::begin(words), std::end(words), word) != std::end(words);
-}
-
 double MibOf(absl::string_view text) {
   return static_cast<double>(ParseMemoryKib(text, kKibOfByte).value_or(0)) / 1024;
 }
@@ -56,8 +51,8 @@ PbsAmounts SumChunks(Attributes& told, absl::string_view key, double usual_cpus)
   const absl::string_view text = told.Text(key);
   for (const absl::string_view chunk : absl::StrSplit(text, '+', absl::SkipEmpty())) {
     const absl::string_view first = chunk.substr(0, chunk.find_first_of(":#"));
-    const bool numbered = text[0] != '(' && !first.empty() &&
-                          std::all_of(first.begin(), first.end(), absl::ascii_isdigit);
+    const bool numbered =
+        text[0] != '(' && !first.empty() && std::ranges::all_of(first, absl::ascii_isdigit);
     const double copies = numbered ? count(first) : 1;
     double cpus = usual_cpus;
     double gpus = 0;
@@ -70,8 +65,9 @@ PbsAmounts SumChunks(Attributes& told, absl::string_view key, double usual_cpus)
       if (value.empty()) continue;
       if (name == "ppn" || name == "ncpus") cpus = count(value);
       if (name == "mem") sum.memory_mib += copies * MibOf(value);
-      if (IsAmong(kGpuModels, name)) model = absl::AsciiStrToLower(value);
-      if (IsAmong(kGpuCounts, name) && (name != "gpu" || absl::ascii_isdigit(value[0]))) {
+      if (std::ranges::count(kGpuModels, name) > 0) model = absl::AsciiStrToLower(value);
+      if (std::ranges::count(kGpuCounts, name) > 0 &&
+          (name != "gpu" || absl::ascii_isdigit(value[0]))) {
         gpus = std::max(gpus, count(value));
       }
     }
@@ -84,7 +80,7 @@ PbsAmounts SumChunks(Attributes& told, absl::string_view key, double usual_cpus)
 }
 
 std::vector<absl::string_view> Distinct(std::vector<absl::string_view> words) {
-  std::sort(words.begin(), words.end());
+  std::ranges::sort(words);
   words.erase(std::unique(words.begin(), words.end()), words.end());
   return words;
 }
@@ -122,7 +118,7 @@ PbsSlots CountSlots(absl::string_view list) {
 }
 
 double FirstAboveZero(std::initializer_list<double> amounts) {
-  const auto* found = std::find_if(amounts.begin(), amounts.end(), [](double n) { return n > 0; });
+  const auto* found = std::ranges::find_if(amounts, [](double n) { return n > 0; });
   return found == amounts.end() ? 0 : *found;
 }
 

@@ -38,9 +38,8 @@ int32_t LogTally::QueueLimit(uint32_t queue, const JobNames& names) {
   const std::string& name = names.partitions[queue];
   auto found = limits.find(name);
   if (found == limits.end()) {
-    found = std::find_if(limits.begin(), limits.end(), [&name](const auto& limit) {
-      return absl::EqualsIgnoreCase(limit.first, name);
-    });
+    found = std::ranges::find_if(
+        limits, [&name](const auto& limit) { return absl::EqualsIgnoreCase(limit.first, name); });
   }
   if (found == limits.end()) found = limits.find("*");
   if (found != limits.end()) used_limits_.insert(found->first);
@@ -82,9 +81,7 @@ absl::Status Reading::BeginRecord(int64_t line) {
 }
 
 absl::Status Reading::Emit(Job& job) {
-  if (const char* fault = names_.fault()) {
-    return Failure(lines_.name(), ":", line_, ": ", fault);
-  }
+  if (const char* fault = names_.fault()) return bad_rows_.Stop(line_, fault);
   const bool startless = job.start == kNoTime && job.elapsed_seconds > 0;
   const bool endless =
       job.start != kNoTime && job.end == kNoTime && job.elapsed_seconds < 0 && IsFinal(job.state);
@@ -110,7 +107,7 @@ absl::Status Reading::EmitUnlessRepeated(Job& job, absl::string_view remedy) {
 }
 
 absl::Status Reading::Lacks(absl::string_view what) const {
-  if (!options_.need_users_and_dates) return absl::OkStatus();
+  if (!for_days()) return absl::OkStatus();
   return Failure(lines_.name(), ": this log has no ", what,
                  ", and daily figures need both users and dates; `daybook workload` can study it");
 }
@@ -120,8 +117,7 @@ void Reading::Warn(int64_t count, absl::string_view noun, absl::string_view text
 }
 
 void Reading::Unread(absl::string_view what) {
-  std::vector<std::string>& unread = summary_.unread;
-  if (std::find(unread.begin(), unread.end(), what) == unread.end()) unread.emplace_back(what);
+  if (std::ranges::count(summary_.unread, what) == 0) summary_.unread.emplace_back(what);
 }
 
 absl::Status Reading::Finish() {

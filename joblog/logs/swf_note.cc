@@ -24,9 +24,7 @@ bool SwfNote::Add(int64_t first_job, int64_t count, int64_t value) {
 }
 
 int64_t SwfNote::Of(int64_t job) const {
-  const auto after = std::upper_bound(
-      stretches_.begin(), stretches_.end(), job,
-      [](int64_t number, const Stretch& stretch) { return number < stretch.first_job; });
+  const auto after = std::ranges::upper_bound(stretches_, job, {}, &Stretch::first_job);
   if (after == stretches_.begin()) return -1;
   const Stretch& stretch = *(after - 1);
   return job < stretch.first_job + stretch.count ? stretch.value : -1;
@@ -37,7 +35,7 @@ std::string SwfNote::Lines(Kind kind) const {
   constexpr size_t kWidth = 200;
   std::string text;
   const auto is_zero = [](const Stretch& stretch) { return stretch.value == 0; };
-  if (std::all_of(stretches_.begin(), stretches_.end(), is_zero)) return text;
+  if (std::ranges::all_of(stretches_, is_zero)) return text;
   size_t line_start = 0;
   int64_t next_job = -1;
   for (const Stretch& stretch : stretches_) {

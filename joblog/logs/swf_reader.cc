@@ -118,7 +118,9 @@ class SwfReader {
       return reading_.Reject(cause);
     }
     if (!first_start_) {
-      SettleDates(record);
+      // Some logs have no UnixStartTime, and write Unix times instead.
+      reading_.summary().has_dates = start_ || record[Swf::kSubmit] >= kEarliestTime;
+      first_start_ = start_.value_or(0);
       reading_.names().SetGpusUnknown(notes_[SwfNote::kGpus].empty());
     }
     in_header_ = false;
@@ -168,7 +170,7 @@ class SwfReader {
     const size_t colon = comment.find(':');
     absl::string_view key = comment.substr(0, colon);
     const bool keyed = colon != absl::string_view::npos && !key.empty() &&
-                       std::all_of(key.begin(), key.end(), absl::ascii_isalpha) &&
+                       std::ranges::all_of(key, absl::ascii_isalpha) &&
                        !absl::StartsWith(comment.substr(colon), "://");
     if (!keyed) key = {};
     const absl::string_view value =
@@ -214,12 +216,6 @@ class SwfReader {
     reading_.reporter().Warn(absl::StrCat(reading_.lines().name(), ":",
                                           reading_.lines().line_number(),
                                           ": unknown time zone; using UTC (see --timezone)"));
-  }
-
-  // Some logs have no start, and write Unix times instead.
-  void SettleDates(const SwfRecord& first) {
-    reading_.summary().has_dates = start_ || first[Swf::kSubmit] >= kEarliestTime;
-    first_start_ = start_.value_or(0);
   }
 
   int64_t SubmitOf(const SwfRecord& record) const {

@@ -54,7 +54,7 @@ std::optional<double> ParseWrittenNumber(absl::string_view text, char usual_mark
     plain = absl::StrCat(*whole, ".", text.substr(at + 1));
   } else if (!text.empty() && absl::ascii_isdigit(text.back())) {
     if (const std::optional<int64_t> grouped = ParseCount(text)) return *grouped;
-    std::replace(plain.begin(), plain.end(), ',', '.');
+    std::ranges::replace(plain, ',', '.');
   }
   double value = 0;
   if (!absl::SimpleAtod(plain, &value) || !std::isfinite(value)) return std::nullopt;

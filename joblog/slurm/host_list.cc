@@ -1,6 +1,5 @@
 #include "joblog/slurm/host_list.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <absl/strings/str_cat.h>

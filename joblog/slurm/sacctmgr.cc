@@ -102,7 +102,7 @@ absl::StatusOr<ByCluster<AccountParents>> ReadAccountTrees(LineReader& lines) {
   for (auto& tree : trees) {
     AccountParents& parents = tree.second;
     const auto hangs = [&parents](const auto& entry) { return ReachesRoot(parents, entry.first); };
-    if (!rooted.contains(tree.first) || !std::all_of(parents.begin(), parents.end(), hangs)) {
+    if (!rooted.contains(tree.first) || !std::ranges::all_of(parents, hangs)) {
       parents.clear();
     }
   }

@@ -7,7 +7,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
-#include <absl/strings/strip.h>
 
 #include "common/base/status.h"
 #include "joblog/slurm/host_list.h"
@@ -31,7 +30,7 @@ std::optional<SinfoLayout> LayoutOfHeader(const std::vector<std::string>& header
     const auto matches = [&](const std::string& name) {
       return ColumnKey(name) == key || ColumnKey(name) == other;
     };
-    return std::find_if(header.begin(), header.end(), matches) - header.begin();
+    return std::ranges::find_if(header, matches) - header.begin();
   };
   const SinfoLayout layout{find("nodelist", "hostnames"), find("gres"), find("state"), find("cpus"),
                            find("memory")};
@@ -47,8 +46,8 @@ bool IsOnline(absl::string_view state) {
                           {{"power_down", ""}, {"powered_down", ""}, {"powering_down", ""}});
   constexpr absl::string_view kOffline[] = {"down", "drain", "drng",  "fail",
                                             "unk",  "inval", "maint", "fut"};
-  return std::none_of(std::begin(kOffline), std::end(kOffline),
-                      [&lower](absl::string_view word) { return absl::StrContains(lower, word); });
+  return std::ranges::none_of(
+      kOffline, [&lower](absl::string_view word) { return absl::StrContains(lower, word); });
 }
 
 absl::Status AddNodes(const Fields& fields, const SinfoLayout& layout, Nodes& nodes) {

@@ -23,7 +23,7 @@ constexpr int64_t kMostSreportSeconds = 1'000'000'000'000'000;
 
 bool IsCountedTres(absl::string_view name) {
   constexpr absl::string_view kCounted[] = {"cpu", "mem", "gres/gpu", "gres/shard", "gres/mps"};
-  return std::count(std::begin(kCounted), std::end(kCounted), name.substr(0, name.find(':'))) > 0;
+  return std::ranges::count(kCounted, name.substr(0, name.find(':'))) > 0;
 }
 
 template <typename... Parts>
@@ -49,11 +49,10 @@ class SreportParser {
       row.emplace_back(fields_[i]);
     }
     while (!row.empty() && row.back().empty()) row.pop_back();
-    if (std::none_of(row.begin(), row.end(),
-                     [](const std::string& text) { return ColumnKey(text) == "reported"; })) {
+    if (std::ranges::count(row, "reported", ColumnKey) == 0) {
       return TakeRow(date ? date : banner_date_, row);
     }
-    std::transform(row.begin(), row.end(), row.begin(), ColumnKey);
+    std::ranges::transform(row, row.begin(), ColumnKey);
     columns_ = std::move(row);
     return absl::OkStatus();
   }
