@@ -14,7 +14,7 @@ absl::StatusOr<std::string> ReadCredential(const std::string& path, absl::string
   if (!file.ok()) return Failure(file.status().message(), "; check ", key);
   absl::string_view line = *file;
   line = line.substr(0, line.find_last_not_of("\r\n") + 1);
-  if (line.empty() || std::any_of(line.begin(), line.end(), absl::ascii_iscntrl)) {
+  if (line.empty() || std::ranges::any_of(line, absl::ascii_iscntrl)) {
     return Failure(path, " is not one line of text; put only the credential in ", key);
   }
   return std::string(line);

@@ -178,8 +178,7 @@ class LdapSession {
 };
 
 std::string FromEnvironment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
+  return std::string(absl::NullSafeStringView(std::getenv(name)));
 }
 
 absl::StatusOr<LdapLogin> LoginOf(const DirectoryConfig& config) {

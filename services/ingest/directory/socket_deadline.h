@@ -25,15 +25,12 @@ class SocketDeadline {
           }
         }) {}
 
-  ~SocketDeadline() {
-    done_.set_value();
-    watcher_.join();
-  }
+  ~SocketDeadline() { done_.set_value(); }
 
  private:
   Descriptor socket_;
   std::promise<void> done_;
-  std::thread watcher_;
+  std::jthread watcher_;
 };
 
 }  // namespace daybook::ingest

@@ -55,11 +55,8 @@ double CombineSlices(absl::Span<const SliceSample> scrape, CardMetric::Slices ru
 
 std::vector<Sample> MergeCard(std::vector<SliceSample>& samples, CardMetric::Slices rule) {
   const auto key = [](const SliceSample& sample) { return std::tie(sample.time, sample.slice); };
-  const auto before = [&](const SliceSample& a, const SliceSample& b) { return key(a) < key(b); };
   const auto same = [&](const SliceSample& a, const SliceSample& b) { return key(a) == key(b); };
-  if (!std::is_sorted(samples.begin(), samples.end(), before)) {
-    std::stable_sort(samples.begin(), samples.end(), before);
-  }
+  if (!std::ranges::is_sorted(samples, {}, key)) std::ranges::stable_sort(samples, {}, key);
   samples.erase(std::unique(samples.begin(), samples.end(), same), samples.end());
 
   std::vector<Sample> merged;

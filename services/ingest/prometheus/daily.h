@@ -23,6 +23,12 @@ struct Days {
 
 using ReadingsByDate = std::map<Date, v1::DayReadings>;
 
+// Of a source that gave `some` readings, or `all` that it was asked for.
+inline v1::SourceState StateOf(bool some, bool all) {
+  if (!some) return v1::SOURCE_STATE_UNAVAILABLE;
+  return all ? v1::SOURCE_STATE_OK : v1::SOURCE_STATE_PARTIAL;
+}
+
 // Warns of each different fault once, however many requests meet it.
 class FaultLog {
  public:

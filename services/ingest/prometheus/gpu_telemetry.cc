@@ -84,11 +84,7 @@ class GpuDayReader {
 
 Integral SumOverCards(const IntegralByCard& cards) {
   Integral sum;
-  for (const auto& [card, integral] : cards) {
-    sum.area += integral.area;
-    sum.seconds += integral.seconds;
-    sum.peak = std::max(sum.peak, integral.peak);
-  }
+  for (const auto& [card, integral] : cards) sum.Add(integral);
   return sum;
 }
 
@@ -142,7 +138,8 @@ std::vector<std::pair<const CardMetric*, bool>> FiguresOf(const v1::GpuTelemetry
           {&metrics.energy, day.has_energy_joules()}};
 }
 
-// Widens a day's telemetry to the cards that reported lately and were silent all that day.
+// Adds to a day's count of cards those that reported lately but were silent all that day, which
+// lowers its coverage.
 class SilentCards {
  public:
   SilentCards(Prometheus& prometheus, const DcgmConfig& config, const Calendar& calendar,
@@ -220,8 +217,7 @@ v1::SourceState ReadGpuTelemetry(Prometheus& prometheus, const DcgmConfig& confi
     if (prometheus.given_up()) break;
     reporter.Progress("GPU telemetry", days.until - date, days.until - days.since);
   }
-  if (!any) return v1::SOURCE_STATE_UNAVAILABLE;
-  return faults.empty() ? v1::SOURCE_STATE_OK : v1::SOURCE_STATE_PARTIAL;
+  return StateOf(any, faults.empty());
 }
 
 }  // namespace daybook::ingest

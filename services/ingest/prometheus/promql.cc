@@ -17,7 +17,7 @@ bool IsWordLetter(char c) { return absl::ascii_isalnum(c) || c == '_' || c == ':
 // The length of the word, string or single sign that `text` starts with.
 size_t TokenLength(absl::string_view text) {
   if (IsWordLetter(text[0])) {
-    return std::find_if_not(text.begin(), text.end(), IsWordLetter) - text.begin();
+    return std::ranges::find_if_not(text, IsWordLetter) - text.begin();
   }
   if (!absl::StrContains("\"'`", text[0])) return 1;
   size_t at = 1;

@@ -15,14 +15,13 @@ double TimeSpan::Overlap(TimeSpan other) const {
 }
 
 absl::Span<const Sample> Within(absl::Span<const Sample> samples, TimeSpan period) {
-  const auto before = [](const Sample& sample, double time) { return sample.time < time; };
-  const Sample* first = std::lower_bound(samples.begin(), samples.end(), period.from, before);
-  const Sample* last = std::lower_bound(first, samples.end(), period.to, before);
+  const Sample* first = std::ranges::lower_bound(samples, period.from, {}, &Sample::time);
+  const Sample* last = std::ranges::lower_bound(first, samples.end(), period.to, {}, &Sample::time);
   return absl::MakeConstSpan(first, last);
 }
 
 double CoveredLength(std::vector<TimeSpan> periods) {
-  std::sort(periods.begin(), periods.end(), [](TimeSpan a, TimeSpan b) { return a.from < b.from; });
+  std::ranges::sort(periods, {}, &TimeSpan::from);
   std::vector<TimeSpan> joined;
   for (const TimeSpan period : periods) {
     if (!joined.empty() && period.from <= joined.back().to) {
@@ -95,12 +94,15 @@ void CounterReader::Add(absl::Span<const Sample> samples, std::vector<HeldLevel>
   }
 }
 
+void Integral::Add(const Integral& other) {
+  area += other.area;
+  seconds += other.seconds;
+  peak = std::max(peak, other.peak);
+}
+
 void Integral::Add(absl::Span<const HeldLevel> levels) {
-  for (const HeldLevel& level : levels) {
-    area += level.value * level.period.length();
-    seconds += level.period.length();
-    peak = std::max(peak, level.value);
-  }
+  for (const auto& [period, value] : levels)
+    Add(Integral{value * period.length(), period.length(), value});
 }
 
 }  // namespace daybook::ingest

@@ -101,6 +101,7 @@ class CounterReader {
 };
 
 struct Integral {
+  void Add(const Integral& other);
   void Add(absl::Span<const HeldLevel> levels);
 
   // Value times seconds.

@@ -145,8 +145,7 @@ v1::SourceState ReadStorageIo(Prometheus& prometheus, const Days& days, Readings
           .Read();
   for (const auto& [date, transfer] : read) *readings[date].mutable_read() = transfer;
   for (const auto& [date, transfer] : written) *readings[date].mutable_written() = transfer;
-  if (read.empty() && written.empty()) return v1::SOURCE_STATE_UNAVAILABLE;
-  return faults.empty() ? v1::SOURCE_STATE_OK : v1::SOURCE_STATE_PARTIAL;
+  return StateOf(!read.empty() || !written.empty(), faults.empty());
 }
 
 }  // namespace daybook::ingest

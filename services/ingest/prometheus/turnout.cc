@@ -25,18 +25,13 @@ double UsualCount(absl::Span<const Sample> counts, int64_t step, int64_t longest
   return values[passing];
 }
 
-absl::Status Turnout::Load(Date date) {
-  if (counts_.contains(date)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(std::vector<Sample> counts,
-                   count_(calendar_.Start(date) + step_, calendar_.Start(date + 1), step_));
-  counts_[date] = std::move(counts);
-  return absl::OkStatus();
-}
-
 absl::StatusOr<double> Turnout::Expected(Date date) {
   double most = 0;
   for (Date day = date - kDaysRemembered; day <= date; ++day) {
-    RETURN_IF_ERROR(Load(day));
+    if (!counts_.contains(day)) {
+      ASSIGN_OR_RETURN(counts_[day],
+                       count_(calendar_.Start(day) + step_, calendar_.Start(day + 1), step_));
+    }
     most = std::max(most, UsualCount(counts_.at(day), step_, longest_gap_));
   }
   return most;

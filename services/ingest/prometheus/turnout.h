@@ -17,8 +17,8 @@
 
 namespace daybook::ingest {
 
-// The most of `counts`, which are `step` apart, that lasted longer than `longest_gap`. A series
-// that takes over from another overlaps it for less than that.
+// The highest of `counts`, which are `step` apart, that was reached for longer than `longest_gap`.
+// A shorter peak is one series taking over from another.
 double UsualCount(absl::Span<const Sample> counts, int64_t step, int64_t longest_gap);
 
 // It compares numbers and not names, so that a server that is renamed or fails over is no loss.
@@ -40,8 +40,6 @@ class Turnout {
   absl::StatusOr<double> Share(Date date);
 
  private:
-  absl::Status Load(Date date);
-
   Calendar calendar_;
   int64_t step_;
   int64_t longest_gap_;

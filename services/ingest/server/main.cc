@@ -14,10 +14,11 @@
 #include "common/rpc/server.h"
 #include "common/tls/tls.h"
 #include "daybook/v1/ingest.grpc.pb.h"
+#include "daybook/v1/summary.grpc.pb.h"
 #include "services/ingest/sources/sources.h"
 #include "services/ingest/stream/job_source.h"
 #include "services/ingest/stream/job_stream.h"
-#include "services/ingest/summaries/service.h"
+#include "services/ingest/summaries/summaries.h"
 
 namespace daybook::ingest {
 namespace {
@@ -53,9 +54,7 @@ class IngestService final : public v1::IngestService::Service {
   grpc::Status ReadJobs(grpc::ServerContext* context, const v1::ReadJobsRequest* request,
                         grpc::ServerWriter<v1::ReadJobsResponse>* writer) override {
     StreamReporter<v1::ReadJobsResponse> stream(*context, *writer);
-    const SendJobs send = [&stream](const v1::ReadJobsResponse& message) {
-      return stream.Send(message);
-    };
+    const auto send = [&](const auto& message) { return stream.Send(message); };
     return ToRpc(StreamJobs(*request, config_, secret_, jobs_, send, stream));
   }
 
@@ -86,6 +85,26 @@ class IngestService final : public v1::IngestService::Service {
   std::string secret_;
   JobSource& jobs_;
   std::optional<v1::Readings> readings_;
+};
+
+class SummaryServer final : public v1::SummaryService::Service {
+ public:
+  SummaryServer(const Config& config, JobSource& jobs) : config_(config), jobs_(jobs) {}
+
+  grpc::Status SummarizeJobs(grpc::ServerContext* context, const v1::SummarizeJobsRequest* request,
+                             grpc::ServerWriter<v1::SummarizeJobsResponse>* writer) override {
+    StreamReporter<v1::SummarizeJobsResponse> stream(*context, *writer);
+    const auto read = [this](Date since, Date until, Instant now, bool skip_bad_rows, JobSink& sink,
+                             Reporter& reporter) {
+      return jobs_.ReadJobs({since, until, now, skip_bad_rows}, sink, reporter).status();
+    };
+    const auto send = [&](const auto& message) { return stream.Send(message); };
+    return ToRpc(ingest::SummarizeJobs(config_, *request, read, send, stream));
+  }
+
+ private:
+  const Config& config_;
+  JobSource& jobs_;
 };
 
 struct IngestFlags {
@@ -146,10 +165,7 @@ absl::Status RunIngest(const IngestFlags& flags) {
   ASSIGN_OR_RETURN(const std::unique_ptr<JobSource> jobs,
                    flags.dump.path.empty() ? LiveSource(config) : DumpSource(config, flags.dump));
   IngestService service(config, secret, *jobs, readings);
-  SummaryServer summaries(config, [&jobs](Date since, Date until, Instant now, bool skip_bad_rows,
-                                          JobSink& sink, Reporter& reporter) {
-    return jobs->ReadJobs({since, until, now, skip_bad_rows}, sink, reporter).status();
-  });
+  SummaryServer summaries(config, *jobs);
   return Serve({&service, &summaries}, flags.server.listen, tcp ? &*tcp : nullptr);
 }
 

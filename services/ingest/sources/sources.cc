@@ -13,11 +13,6 @@
 namespace daybook::ingest {
 namespace {
 
-v1::SourceState StateOf(bool some, bool all) {
-  if (!some) return v1::SOURCE_STATE_UNAVAILABLE;
-  return all ? v1::SOURCE_STATE_OK : v1::SOURCE_STATE_PARTIAL;
-}
-
 void AddCapacity(const Config& config, Reporter& reporter, v1::Readings& readings) {
   CapacityReading reading = ReadCapacity(config.sources.storage, config.cluster.filesystems,
                                          [&] { return reporter.Cancelled(); });

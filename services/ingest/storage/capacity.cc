@@ -22,7 +22,7 @@ std::map<std::string, HostAnswer> AskHosts(const StorageConfig& config,
                                            const std::function<bool()>& cancelled) {
   std::map<std::string, int> depths;
   for (const Filesystem& filesystem : filesystems) {
-    const auto depth = std::count(filesystem.dataset.begin(), filesystem.dataset.end(), '/');
+    const auto depth = std::ranges::count(filesystem.dataset, '/');
     depths[filesystem.host] = std::max(depths[filesystem.host], static_cast<int>(depth));
   }
   std::map<std::string, std::future<absl::StatusOr<Datasets>>> pending;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 #include <optional>
-#include <utility>
 
 #include <absl/strings/match.h>
 #include <absl/strings/strip.h>
+#include <absl/types/span.h>
 
 #include "common/base/status.h"
 #include "common/base/text.h"
@@ -42,9 +42,9 @@ bool IsInside(const Mount& inner, const Mount& outer) {
          absl::StartsWith(inner.folder, outer.folder) && inner.space.used <= outer.space.used;
 }
 
-// What `mount` adds to the `counted` ones. No kind of file system says which pool it draws on, so
-// among the mounts of one store the figures tell.
-Space NewSpace(const Mount& mount, const std::vector<Mount>& counted) {
+// What `mount` adds to the `counted` ones. A mount does not say which pool it draws on, so two
+// mounts of one store are taken to share space where their figures are alike.
+Space NewSpace(const Mount& mount, absl::Span<const Mount> counted) {
   Space space = mount.space;
   for (const Mount& other : counted) {
     if (other.store != mount.store) continue;
@@ -116,14 +116,9 @@ absl::StatusOr<Mount> ReadMount(const StorageConfig& config, const Filesystem& f
 
 Space SpaceOf(std::vector<Mount> mounts) {
   // Outer folders first.
-  std::stable_sort(mounts.begin(), mounts.end(),
-                   [](const Mount& a, const Mount& b) { return a.folder < b.folder; });
+  std::ranges::stable_sort(mounts, {}, &Mount::folder);
   Space total;
-  std::vector<Mount> counted;
-  for (Mount& mount : mounts) {
-    total.Add(NewSpace(mount, counted));
-    counted.push_back(std::move(mount));
-  }
+  for (size_t i = 0; i < mounts.size(); ++i) total.Add(NewSpace(mounts[i], {mounts.data(), i}));
   return total;
 }
 

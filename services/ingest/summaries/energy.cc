@@ -50,7 +50,7 @@ int64_t SideBySide(const std::vector<TimeSeries>& all, const NodePowerConfig& co
   for (const TimeSeries& series : all) {
     const double first = series.samples.front().time;
     most = std::max<int64_t>(
-        most, std::count_if(all.begin(), all.end(), [&](const TimeSeries& other) {
+        most, std::ranges::count_if(all, [&](const TimeSeries& other) {
           const absl::Span<const Sample> then = Within(other.samples, {first, first + 0.001});
           return !then.empty() && IsPossible(then.front(), config);
         }));

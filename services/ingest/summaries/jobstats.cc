@@ -69,7 +69,7 @@ void JobstatsTally::Count(TimeSpan period, double amount) {
 // an instant each time that a job moves from one to the next.
 double JobstatsTally::PeakRate() const {
   std::vector<Sample> changes = changes_;
-  std::sort(changes.begin(), changes.end(), [](Sample a, Sample b) { return a.time < b.time; });
+  std::ranges::sort(changes, {}, &Sample::time);
   std::vector<Sample> amounts;
   double rate = 0;
   for (const Sample change : changes) {

@@ -10,9 +10,8 @@ namespace daybook::ingest {
 namespace {
 
 struct MeanTally {
-  double sum = 0;
-  double weight = 0;
-  double peak = 0;
+  // The mean is its area over its seconds. For LIKWID, each node's own mean counts as one second.
+  Integral all;
   double covered_node_seconds = 0;
   // Its cards on some node cannot be told from another job's.
   bool shared = false;
@@ -37,13 +36,13 @@ void SetMean(DayWork& work, size_t place, v1::Figure::Kind kind, const MeanTally
   if (tally.shared) why_not = v1::Figure::REASON_SHARED_NODE;
   if (why_not) {
     work.SetMissing(place, kind, *why_not);
-  } else if (tally.weight == 0) {
+  } else if (tally.all.seconds == 0) {
     work.SetMissing(place, kind,
                     length <= 2 * work.scrape_interval() ? v1::Figure::REASON_TOO_SHORT
                                                          : v1::Figure::REASON_NO_DATA);
   } else {
     const bool peak = kind == v1::Figure::KIND_GPU_MEMORY_HIGH_WATER_GB;
-    work.Set(place, kind, peak ? tally.peak / 1e9 : tally.sum / tally.weight,
+    work.Set(place, kind, peak ? tally.all.peak / 1e9 : tally.all.area / tally.all.seconds,
              tally.covered_node_seconds / (length * static_cast<double>(run.nodes.size())));
   }
 }
@@ -55,13 +54,10 @@ void TallyLikwid(const DayWork& work, const Run& run, const std::vector<TimeSeri
     const absl::Span<const Sample> during = Within(series.samples, run.period());
     std::vector<Sample> samples(during.begin(), during.end());
     std::erase_if(samples, [](Sample sample) { return sample.value < 0; });
-    const Integral integral = IntegrateOver(work, run, samples);
-    node.area += integral.area;
-    node.seconds += integral.seconds;
+    node.Add(IntegrateOver(work, run, samples));
   }
   if (node.seconds == 0) return;
-  tally.sum += scale * node.area / node.seconds;
-  tally.weight += 1;
+  tally.all.Add(Integral{scale * node.area / node.seconds, 1});
   tally.covered_node_seconds += std::min(node.seconds, run.period().length());
 }
 
@@ -73,7 +69,7 @@ void AddLikwid(DayWork& work, const std::string& key, const NodeMetric& metric,
   const auto why_not = [&](const Run& run) -> WhyNot {
     const auto shared = [&](uint32_t node) { return work.index.TenancyOf(run, node).shared; };
     if (!work.Asks(scan.selector)) return v1::Figure::REASON_SOURCE_OFF;
-    if (std::none_of(run.nodes.begin(), run.nodes.end(), shared)) return std::nullopt;
+    if (std::ranges::none_of(run.nodes, shared)) return std::nullopt;
     return v1::Figure::REASON_SHARED_NODE;
   };
   const std::vector<WhyNot> reasons = ScanNodes(
@@ -113,7 +109,7 @@ std::optional<std::vector<TimeSeries>> OwnDevices(const DayWork& work, const Run
   }
   if (!labelled.empty()) {
     const auto is_taken = [&](const TimeSeries& series) { return taken.contains(device(series)); };
-    if (std::any_of(labelled.begin(), labelled.end(), is_taken)) return std::nullopt;
+    if (std::ranges::any_of(labelled, is_taken)) return std::nullopt;
     return labelled;
   }
   if (unlabelled.empty()) return unlabelled;
@@ -129,9 +125,7 @@ void TallyCards(const DayWork& work, const Run& run, const std::vector<TimeSerie
   const auto cards = MergeByCard(own, metric, work.config.sources.dcgm);
   for (const auto& card : cards) {
     const Integral integral = IntegrateOver(work, run, card.second);
-    tally.sum += integral.area;
-    tally.weight += integral.seconds;
-    tally.peak = std::max(tally.peak, integral.peak);
+    tally.all.Add(integral);
     tally.covered_node_seconds += integral.seconds / static_cast<double>(cards.size());
   }
 }

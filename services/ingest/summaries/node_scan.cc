@@ -42,8 +42,7 @@ std::vector<NodeNeed> NeedsOf(const DayWork& work, const std::vector<WhyNot>& re
   std::vector<NodeNeed> needs;
   needs.reserve(by_node.size());
   for (auto& need : by_node) needs.push_back(std::move(need.second));
-  std::stable_sort(needs.begin(), needs.end(),
-                   [](const NodeNeed& a, const NodeNeed& b) { return a.from < b.from; });
+  std::ranges::stable_sort(needs, {}, &NodeNeed::from);
   return needs;
 }
 
@@ -72,9 +71,7 @@ absl::StatusOr<std::vector<TimeSeries>> WholeSums(Prometheus& prometheus,
   ASSIGN_OR_RETURN(const std::vector<TimeSeries> counts,
                    prometheus.Samples("count" + by_node, after, last));
   for (const TimeSeries& count : counts) {
-    const auto sum = std::find_if(sums.begin(), sums.end(), [&](const TimeSeries& each) {
-      return each.labels == count.labels;
-    });
+    const auto sum = std::ranges::find(sums, count.labels, &TimeSeries::labels);
     if (sum == sums.end()) continue;
     const double usual = UsualCount(count.samples, config.scrape_interval, config.longest_gap);
     std::erase_if(sum->samples, [&](Sample sample) {

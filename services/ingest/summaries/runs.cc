@@ -78,7 +78,7 @@ std::vector<uint32_t> RunTable::NodesOf(absl::string_view list) {
     if (is_new) node_names_.push_back(name);
     nodes.push_back(place->second);
   }
-  std::sort(nodes.begin(), nodes.end());
+  std::ranges::sort(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   return nodes;
 }
@@ -117,9 +117,8 @@ std::vector<RunIndex::Stretch> RunIndex::StretchesOf(const std::vector<const Run
 Tenancy RunIndex::TenancyOf(const Run& run, uint32_t node) const {
   const TimeSpan period = run.period();
   const std::vector<Stretch>& stretches = stretches_[node];
-  auto stretch = std::partition_point(stretches.begin(), stretches.end(), [&](const Stretch& each) {
-    return each.period.to <= period.from;
-  });
+  auto stretch = std::ranges::partition_point(
+      stretches, [&](const Stretch& each) { return each.period.to <= period.from; });
   Tenancy tenancy;
   double shared = 0;
   double shared_with_gpu_run = 0;
@@ -135,8 +134,7 @@ Tenancy RunIndex::TenancyOf(const Run& run, uint32_t node) const {
 }
 
 bool RunIndex::HasEarlierRun(const Run& run) const {
-  const std::vector<Instant>& starts = starts_.at(run.id);
-  return *std::min_element(starts.begin(), starts.end()) < run.start;
+  return std::ranges::min(starts_.at(run.id)) < run.start;
 }
 
 std::optional<Instant> RunIndex::StartOfNextRun(const Run& run) const {

@@ -44,10 +44,7 @@ RunsByDate DaysToDo(const RunTable& table, const Days& days,
     const auto day = by_date.find(DateOfNumber(done.date()));
     if (day != by_date.end() && std::ssize(day->second) == done.runs()) by_date.erase(day);
   }
-  for (auto& day : by_date) {
-    std::stable_sort(day.second.begin(), day.second.end(),
-                     [](const Run* a, const Run* b) { return a->end < b->end; });
-  }
+  for (auto& day : by_date) std::ranges::stable_sort(day.second, {}, &Run::end);
   return by_date;
 }
 

@@ -108,8 +108,8 @@ absl::StatusOr<CheckoutUpdate> CheckoutUpdate::Plan(git_repository* repository,
     ASSIGN_OR_RETURN(const ObjectId on_disk, IdOnDisk(repository, update.root_, path));
     const auto recoverable = [&](const ObjectId& id) {
       return id.empty() || id == wanted ||
-             std::any_of(committed.begin(), committed.end(),
-                         [&](const FileIds& files) { return IdAt(files, path) == id; });
+             std::ranges::any_of(committed,
+                                 [&](const FileIds& files) { return IdAt(files, path) == id; });
     };
     if (recoverable(indexed) && recoverable(on_disk)) {
       update.steps_.push_back({path, wanted, on_disk != wanted});

@@ -100,7 +100,7 @@ class LocalDestination : public Destination {
   Path BranchFile() const { return CommonFolder() / BranchReference(branch_); }
   Path OwnFolder() const { return CommonFolder() / "daybook"; }
   Path Staging() const { return OwnFolder() / "staging"; }
-  // Lists the commits that the checkout is being moved away from, until it has been.
+  // While the checkout is moved to a new commit, this file lists the commits that it is leaving.
   Path Journal() const { return OwnFolder() / "leaving"; }
 
   bool HeadIsOnBranch() const {
@@ -118,12 +118,15 @@ class LocalDestination : public Destination {
   // None where the branch is not checked out.
   absl::StatusOr<std::optional<CheckoutUpdate>> PlanCheckout(const Tip& tip,
                                                              const Content& content) {
+    if (git_repository_state(repository_.get()) != GIT_REPOSITORY_STATE_NONE) {
+      return Failure("a merge, rebase or the like is under way in the checkout; finish or abort ",
+                     "it, and publish again");
+    }
     const bool bare = git_repository_is_bare(repository_.get()) != 0;
     if (bare || (!HeadIsOnBranch() && !ShouldTakeHead(tip))) {
       RETURN_IF_ERROR(RequireNoOtherCheckout(bare));
       return std::optional<CheckoutUpdate>();
     }
-    if (git_repository_state(repository_.get()) != GIT_REPOSITORY_STATE_NONE) return Unfinished();
     std::vector<FileIds> committed(1);
     ASSIGN_OR_RETURN(committed[0], objects().PublishedFiles(tip.commit));
     const std::vector<ObjectId> left = absl::StrSplit(ReadJournal(), '\n', absl::SkipEmpty());
@@ -135,13 +138,7 @@ class LocalDestination : public Destination {
     return std::optional<CheckoutUpdate>(std::move(update));
   }
 
-  static absl::Status Unfinished() {
-    return Failure("a merge, rebase or the like is under way in the checkout; finish or abort it, ",
-                   "and publish again");
-  }
-
   absl::Status RequireNoOtherCheckout(bool bare) {
-    if (git_repository_state(repository_.get()) != GIT_REPOSITORY_STATE_NONE) return Unfinished();
     ReferenceHandle branch;
     if (git_branch_lookup(branch.out(), repository_.get(), branch_.c_str(), GIT_BRANCH_LOCAL) ==
             0 &&

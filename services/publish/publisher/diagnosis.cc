@@ -66,8 +66,8 @@ void DiagnoseHistory(const Settings& settings, const Objects& objects, const Tip
   if (!newest.ok() || newest->has_value())
     return findings.push_back(finding::Fault("release", release.status(), kSeeDocs));
   const FileIds files = objects.PublishedFiles(tip.commit).value_or(FileIds());
-  if (std::any_of(files.begin(), files.end(),
-                  [](const auto& file) { return MonthOfDailyPath(file.first).has_value(); })) {
+  if (std::ranges::any_of(
+          files, [](const auto& file) { return MonthOfDailyPath(file.first).has_value(); })) {
     findings.push_back(finding::Warning(
         "release", "the repository has days, and this state has made no release",
         "unless that is done, run `daybook adopt` on a clone before the first run"));

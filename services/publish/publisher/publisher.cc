@@ -89,11 +89,10 @@ absl::StatusOr<Outcome> Publish(const Settings& settings, Instant now, bool dry_
   ASSIGN_OR_RETURN(const PublicKey key, PublicKey::Read(settings.gate_key));
   ASSIGN_OR_RETURN(const SignedRelease release,
                    SignedRelease::Open(settings.outbox, key, ReadKnownBlobs(settings.work)));
-  const auto destination = OpenDestination(settings, dry_run, reporter);
-  if (!destination.ok()) return At(settings.repository.shown, destination.status());
-  absl::StatusOr<Outcome> outcome =
-      Deliver(release, **destination, settings, now, dry_run, reporter);
-  if (!outcome.ok()) return At(settings.repository.shown, outcome.status());
+  const std::string& shown = settings.repository.shown;
+  ASSIGN_OR_RETURN(const auto destination, At(shown, OpenDestination(settings, dry_run, reporter)));
+  ASSIGN_OR_RETURN(Outcome outcome,
+                   At(shown, Deliver(release, *destination, settings, now, dry_run, reporter)));
   if (!dry_run) WriteKnownBlobs(settings.work, release.Blobs());
   return outcome;
 }

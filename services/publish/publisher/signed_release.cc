@@ -70,7 +70,7 @@ KnownBlobs SignedRelease::Blobs() const {
 }
 
 bool SignedRelease::DescendsFrom(const std::string& digest) const {
-  return std::find(ancestors_.begin(), ancestors_.end(), digest) != ancestors_.end();
+  return std::ranges::count(ancestors_, digest) > 0;
 }
 
 absl::StatusOr<std::string> SignedRelease::Read(const std::string& path) const {

@@ -74,7 +74,7 @@ class Succession {
     return DigestOfFiles(digests);
   }
 
-  // A daily file that cannot be read may have some.
+  // A daily file that cannot be read counts as having days.
   absl::StatusOr<bool> HasDays() const {
     for (const auto& [path, id] : files_) {
       if (!MonthOfDailyPath(path)) continue;
@@ -110,15 +110,13 @@ class Succession {
         ASSIGN_OR_RETURN(bytes, release_.Read(path));
         offered = DatesIn(bytes).value_or(std::set<Date>());
       }
-      std::set_difference(published.begin(), published.end(), offered.begin(), offered.end(),
-                          std::inserter(missing, missing.end()));
+      std::ranges::set_difference(published, offered, std::inserter(missing, missing.end()));
     }
     for (const DateRange& range : release_.manifest().retracted) {
       std::erase_if(missing, [&](Date date) { return range.Holds(date); });
     }
     if (missing.empty()) return absl::OkStatus();
-    return Failure(Name(), " is short of days: it lacks ",
-                   Counted(static_cast<int64_t>(missing.size()), "day"),
+    return Failure(Name(), " is short of days: it lacks ", Counted(std::ssize(missing), "day"),
                    " that the repository has, from ", FormatDate(*missing.begin()), " to ",
                    FormatDate(*missing.rbegin()), "; collect them with `daybook run --since ",
                    FormatDate(*missing.begin()), " --until ", FormatDate(*missing.rbegin() + 1),

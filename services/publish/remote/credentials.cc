@@ -103,7 +103,7 @@ absl::StatusOr<Credentials> LoadHttps(const Address& address, const PublishConfi
   }
   credentials.token = std::string(absl::StripAsciiWhitespace(token));
   if ((credentials.token.empty() && !token_file.empty()) ||
-      !std::all_of(credentials.token.begin(), credentials.token.end(), absl::ascii_isprint)) {
+      !std::ranges::all_of(credentials.token, absl::ascii_isprint)) {
     return UsageError("the token is not one line of plain text; put the token, and nothing else, ",
                       "in the file of publish.token_file");
   }

@@ -38,15 +38,11 @@ absl::Status PreferKnownKeys(const RemoteSettings& settings, const Path& home) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
 // One connection, with the callbacks that libgit2 makes during it.
-class Link::Conversation {
+class Conversation {
  public:
-  explicit Conversation(const Link& link)
-      : settings_(link.settings_),
-        reporter_(*link.reporter_),
-        watchdog_(settings_.timeout_seconds, reporter_) {
+  Conversation(const RemoteSettings& settings, const Reporter& reporter)
+      : settings_(settings), reporter_(reporter), watchdog_(settings.timeout_seconds, reporter) {
     callbacks_.payload = this;
     callbacks_.credentials = OnCredentials;
     callbacks_.certificate_check = OnCertificate;
@@ -199,9 +195,9 @@ class Link::Conversation {
   // Someone else's words, on one short line and without the token.
   std::string Shown(const std::string& text) const {
     std::string line = settings_.credentials.Redact(text);
-    std::replace_if(
-        line.begin(), line.end(), [](char c) { return !absl::ascii_isprint(c); }, ' ');
-    std::replace(line.begin(), line.end(), ';', ',');
+    std::ranges::replace_if(
+        line, [](char c) { return !absl::ascii_isprint(c); }, ' ');
+    std::ranges::replace(line, ';', ',');
     absl::RemoveExtraAsciiWhitespace(&line);
     return line.substr(0, kServerTextShown);
   }
@@ -265,8 +261,9 @@ class Link::Conversation {
   RemoteHandle remote_;
 };
 
-absl::StatusOr<Link> Link::Make(RemoteSettings settings, const Path& scratch,
-                                const Reporter& reporter) {
+}  // namespace
+
+absl::Status PrepareLink(const RemoteSettings& settings, const Path& scratch) {
   StartGit();
   if (settings.address.kind == Address::Kind::kSsh) {
     RETURN_IF_ERROR(PreferKnownKeys(settings, std::filesystem::absolute(scratch / "home")));
@@ -276,24 +273,27 @@ absl::StatusOr<Link> Link::Make(RemoteSettings settings, const Path& scratch,
       git_libgit2_opts(GIT_OPT_SET_SSL_CERT_LOCATIONS, ca_file.c_str(), nullptr) < 0) {
     return UsageError(ca_file, " holds no certificate; give publish.ca_file one in PEM form");
   }
-  return Link(std::move(settings), reporter);
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Tip> Link::Fetch(git_repository* mirror) const {
-  Conversation conversation(*this);
+absl::StatusOr<Tip> FetchTip(const RemoteSettings& settings, git_repository* mirror,
+                             const Reporter& reporter) {
+  Conversation conversation(settings, reporter);
   ASSIGN_OR_RETURN(Tip tip, conversation.Connect(mirror, GIT_DIRECTION_FETCH));
   if (tip.commit.empty() || Objects(mirror).HasCommit(tip.commit)) return tip;
   RETURN_IF_ERROR(
-      conversation.Download(tip.branch_exists ? BranchReference(settings_.branch) : "HEAD"));
+      conversation.Download(tip.branch_exists ? BranchReference(settings.branch) : "HEAD"));
   return tip;
 }
 
-absl::StatusOr<Tip> Link::Knock(git_repository* mirror) const {
-  return Conversation(*this).Connect(mirror, GIT_DIRECTION_PUSH);
+absl::Status TryPush(const RemoteSettings& settings, git_repository* mirror,
+                     const Reporter& reporter) {
+  return Conversation(settings, reporter).Connect(mirror, GIT_DIRECTION_PUSH).status();
 }
 
-absl::Status Link::Push(git_repository* mirror, const Tip& tip, const ObjectId& commit) const {
-  Conversation conversation(*this);
+absl::Status Push(const RemoteSettings& settings, git_repository* mirror, const Tip& tip,
+                  const ObjectId& commit, const Reporter& reporter) {
+  Conversation conversation(settings, reporter);
   ASSIGN_OR_RETURN(const Tip found, conversation.Connect(mirror, GIT_DIRECTION_PUSH));
   // A fast-forward is not enough: it would bring back commits that someone has just taken off.
   if (found.branch_exists != tip.branch_exists || (tip.branch_exists && found != tip)) {

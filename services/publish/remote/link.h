@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include <absl/status/statusor.h>
 
@@ -23,27 +22,20 @@ struct RemoteSettings {
   int64_t timeout_seconds = 0;
 };
 
-// It sets what libgit2 keeps for the whole process, so only one may be in use at a time.
-class Link {
- public:
-  // `scratch` is a folder of the caller's own. `reporter` must outlive the link.
-  static absl::StatusOr<Link> Make(RemoteSettings settings, const Path& scratch,
-                                   const Reporter& reporter);
+// Call it before the three functions below. It sets what libgit2 keeps for the whole process, so
+// only one remote may be in use at a time. `scratch` is a folder of the caller's own.
+absl::Status PrepareLink(const RemoteSettings& settings, const Path& scratch);
 
-  // Asks for the tip, and downloads what `mirror` lacks of it.
-  absl::StatusOr<Tip> Fetch(git_repository* mirror) const;
-  // Asks for the tip as one who is about to push, and sends nothing.
-  absl::StatusOr<Tip> Knock(git_repository* mirror) const;
-  // Never forces. kAborted if the branch is not at `tip`, or the server refused the update.
-  absl::Status Push(git_repository* mirror, const Tip& tip, const ObjectId& commit) const;
+// Asks for the tip, and downloads what `mirror` lacks of it.
+absl::StatusOr<Tip> FetchTip(const RemoteSettings& settings, git_repository* mirror,
+                             const Reporter& reporter);
 
- private:
-  class Conversation;
-  Link(RemoteSettings settings, const Reporter& reporter)
-      : settings_(std::move(settings)), reporter_(&reporter) {}
+// Connects as for a push, and sends nothing.
+absl::Status TryPush(const RemoteSettings& settings, git_repository* mirror,
+                     const Reporter& reporter);
 
-  RemoteSettings settings_;
-  const Reporter* reporter_;
-};
+// Never forces. kAborted if the branch is not at `tip`, or the server refused the update.
+absl::Status Push(const RemoteSettings& settings, git_repository* mirror, const Tip& tip,
+                  const ObjectId& commit, const Reporter& reporter);
 
 }  // namespace daybook::publish

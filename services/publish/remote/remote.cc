@@ -38,14 +38,15 @@ absl::Status Remember(git_repository* mirror, const ObjectId& head) {
 
 class RemoteDestination : public Destination {
  public:
-  explicit RemoteDestination(Path work) : work_(std::move(work)) {}
+  RemoteDestination(RemoteSettings settings, Path work, const Reporter& reporter)
+      : settings_(std::move(settings)), work_(std::move(work)), reporter_(reporter) {}
 
   ~RemoteDestination() override {
     if (sound_) RemoveAll(work_ / kDoubtFile).IgnoreError();
   }
 
   // After a kill or a failure the mirror is made anew, which is simpler and surer than mending it.
-  absl::Status Open(RemoteSettings settings, Reporter& reporter) {
+  absl::Status Open() {
     RETURN_IF_ERROR(MakeFolder(work_, 0700));
     absl::StatusOr<Descriptor> claim = LockFile(work_ / "mutex");
     if (absl::IsAborted(claim.status())) return Failure("another run is using ", work_.string());
@@ -55,23 +56,21 @@ class RemoteDestination : public Destination {
     RETURN_IF_ERROR(WriteFile(work_ / kDoubtFile, ""));
     if (mirror_.get() == nullptr || !LastHeadIsReadable()) {
       RETURN_IF_ERROR(RemoveAll(folder));
-      ASSIGN_OR_RETURN(mirror_, MakeRepository(folder, settings.branch, true));
+      ASSIGN_OR_RETURN(mirror_, MakeRepository(folder, settings_.branch, true));
       RETURN_IF_ERROR(LimitPacking(mirror_.get()));
     }
-    ASSIGN_OR_RETURN(link_, Link::Make(std::move(settings), work_, reporter));
-    return absl::OkStatus();
+    return PrepareLink(settings_, work_);
   }
 
-  absl::Status OpenToRead(RemoteSettings settings, Reporter& reporter) {
+  absl::Status OpenToRead() {
     ASSIGN_OR_RETURN(TemporaryFolder scratch, MakeScratch(work_));
     const Path& folder = scratch_.emplace(std::move(scratch)).path();
-    ASSIGN_OR_RETURN(mirror_, MakeRepository(folder / kMirrorFolder, settings.branch, true));
-    ASSIGN_OR_RETURN(link_, Link::Make(std::move(settings), folder, reporter));
-    return absl::OkStatus();
+    ASSIGN_OR_RETURN(mirror_, MakeRepository(folder / kMirrorFolder, settings_.branch, true));
+    return PrepareLink(settings_, folder);
   }
 
   absl::StatusOr<Tip> Fetch() override {
-    ASSIGN_OR_RETURN(Tip tip, link_->Fetch(mirror_.get()));
+    ASSIGN_OR_RETURN(Tip tip, FetchTip(settings_, mirror_.get(), reporter_));
     RETURN_IF_ERROR(Remember(mirror_.get(), tip.commit));
     return tip;
   }
@@ -79,12 +78,12 @@ class RemoteDestination : public Destination {
   Objects objects() const override { return Objects(mirror_.get()); }
 
   absl::Status Rehearse(const Tip&, const Content&) override {
-    return link_->Knock(mirror_.get()).status();
+    return TryPush(settings_, mirror_.get(), reporter_);
   }
 
   absl::StatusOr<bool> Advance(const Tip& tip, const ObjectId& commit, const Content&) override {
     if (commit != tip.commit || !tip.branch_exists) {
-      const absl::Status pushed = link_->Push(mirror_.get(), tip, commit);
+      const absl::Status pushed = Push(settings_, mirror_.get(), tip, commit, reporter_);
       if (absl::IsAborted(pushed)) {
         // Servers word a lost race in many ways, so look whether there was one.
         ASSIGN_OR_RETURN(const Tip current, Fetch());
@@ -103,11 +102,12 @@ class RemoteDestination : public Destination {
     return head.ok() && objects().PublishedFiles(*head).ok();
   }
 
+  RemoteSettings settings_;
   Path work_;
+  const Reporter& reporter_;
   Descriptor claim_;
   std::optional<TemporaryFolder> scratch_;
   RepositoryHandle mirror_;
-  std::optional<Link> link_;
   bool sound_ = false;
 };
 
@@ -115,9 +115,8 @@ class RemoteDestination : public Destination {
 
 absl::StatusOr<std::unique_ptr<Destination>> OpenRemote(RemoteSettings settings, const Path& work,
                                                         bool read_only, Reporter& reporter) {
-  auto remote = std::make_unique<RemoteDestination>(work);
-  RETURN_IF_ERROR(read_only ? remote->OpenToRead(std::move(settings), reporter)
-                            : remote->Open(std::move(settings), reporter));
+  auto remote = std::make_unique<RemoteDestination>(std::move(settings), work, reporter);
+  RETURN_IF_ERROR(read_only ? remote->OpenToRead() : remote->Open());
   return std::unique_ptr<Destination>(std::move(remote));
 }
 

@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 
 #include <chrono>
+#include <functional>
+#include <future>
 #include <map>
 
 namespace daybook::publish {
@@ -31,23 +33,15 @@ std::map<int, uint64_t> TcpTraffic() {
 
 Watchdog::Watchdog(int64_t patience_seconds, const Reporter& reporter) {
   for (const auto& socket : TcpTraffic()) inherited_.insert(socket.first);
-  thread_ = std::thread([this, patience_seconds, &reporter] { Watch(patience_seconds, reporter); });
+  thread_ = std::jthread(&Watchdog::Watch, this, patience_seconds, std::cref(reporter),
+                         done_.get_future());
 }
 
-Watchdog::~Watchdog() {
-  {
-    const std::lock_guard lock(mutex_);
-    done_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
-
-void Watchdog::Watch(int64_t patience_seconds, const Reporter& reporter) {
+void Watchdog::Watch(int64_t patience_seconds, const Reporter& reporter,
+                     const std::future<void>& done) {
   std::map<int, uint64_t> last_traffic;
   auto last_change = std::chrono::steady_clock::now();
-  std::unique_lock lock(mutex_);
-  while (!wake_.wait_for(lock, kWatchInterval, [this] { return done_; })) {
+  while (done.wait_for(kWatchInterval) == std::future_status::timeout) {
     std::map<int, uint64_t> traffic = TcpTraffic();
     for (const int descriptor : inherited_) traffic.erase(descriptor);
     const auto now = std::chrono::steady_clock::now();

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <mutex>
+#include <future>
 #include <set>
 #include <thread>
 
@@ -19,22 +18,20 @@ namespace daybook::publish {
 class Watchdog {
  public:
   Watchdog(int64_t patience_seconds, const Reporter& reporter);
-  ~Watchdog();
+  ~Watchdog() { done_.set_value(); }
 
-  // The silence is ours, so patience starts anew.
+  // Starts the patience anew, for when it is we who keep the server waiting.
   void Excuse() { excused_ = true; }
   bool fired() const { return fired_; }
 
  private:
-  void Watch(int64_t patience_seconds, const Reporter& reporter);
+  void Watch(int64_t patience_seconds, const Reporter& reporter, const std::future<void>& done);
 
   std::set<int> inherited_;
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  bool done_ = false;
+  std::promise<void> done_;
   std::atomic<bool> excused_ = false;
   std::atomic<bool> fired_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace daybook::publish
