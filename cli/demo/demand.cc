@@ -138,7 +138,7 @@ class DemandMaker {
   void ChooseSize(bool small, DemoJob& job) {
     constexpr std::array<int64_t, 4> kGpus = {1, 2, 4, 8};
     constexpr std::array<int64_t, 7> kCores = {1, 4, 16, 32, 64, 256, 512};
-    const Pool& pool = kPools[job.pool];
+    const NodePool& pool = kPools[job.pool];
     job.slots = small ? 1 : pool.model ? kGpus[gpus_(random_)] : kCores[cores_(random_)];
     job.slots = std::min(job.slots, pool.slots_per_node() * std::max(1, pool.nodes / 4));
     for (const Resource resource : kResources) {

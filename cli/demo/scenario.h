@@ -15,7 +15,7 @@ namespace daybook::cli::demo {
 inline constexpr char kZone[] = "America/Chicago";
 
 // Nodes of one kind, with a queue of their own.
-struct Pool {
+struct NodePool {
   // Jobs ask for GPUs where there are any, and otherwise for cores. These are the pool's slots.
   int64_t slots_per_node() const { return node[model ? Resource::kGpu : Resource::kCpu]; }
 
@@ -28,7 +28,7 @@ struct Pool {
   double busy_watts = 0;
 };
 // The last pool is the new hardware.
-inline constexpr std::array<Pool, 5> kPools = {{
+inline constexpr std::array<NodePool, 5> kPools = {{
     {"compute", nullptr, 40, {{0, 64, 256'000}}},
     {"bigmem", nullptr, 3, {{0, 64, 1'536'000}}},
     {"gpu", "a40", 2, {{8, 48, 512'000}}, 255},

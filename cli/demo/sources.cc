@@ -75,7 +75,7 @@ std::string SacctText(const Scenario& scenario, const std::vector<DemoJob>& jobs
   const auto time = [](Instant at) { return at == kNoTime ? "Unknown" : absl::StrCat(at); };
   int id = 100'000;
   for (const DemoJob& job : jobs) {
-    const Pool& pool = kPools[job.pool];
+    const NodePool& pool = kPools[job.pool];
     const int64_t cpus = job.holds[Resource::kCpu];
     const int64_t nodes = std::max<int64_t>(1, job.slots / pool.slots_per_node());
     std::string tres = absl::StrCat("cpu=", cpus, ",");
@@ -113,7 +113,7 @@ std::string SreportText(const Loads& loads) {
 
 std::string SinfoText() {
   std::string text;
-  for (const Pool& pool : kPools) {
+  for (const NodePool& pool : kPools) {
     const std::string gres =
         pool.model ? absl::StrCat("gpu:", pool.model, ":", pool.node[Resource::kGpu]) : "(null)";
     for (int node = 1; node <= pool.nodes; ++node) {

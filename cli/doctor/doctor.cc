@@ -145,7 +145,7 @@ class Doctor : public Verb {
   bool strict_ = false;
   bool json_ = false;
 
-  Findings findings_;
+  DoctorFindings findings_;
   bool standing_in_ = false;
 };
 

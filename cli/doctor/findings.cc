@@ -20,11 +20,11 @@ absl::string_view LevelName(v1::Finding::Level level) {
 
 }  // namespace
 
-int64_t Findings::Count(v1::Finding::Level level) const {
+int64_t DoctorFindings::Count(v1::Finding::Level level) const {
   return std::ranges::count(all_, level, &v1::Finding::level);
 }
 
-std::string Findings::Text() const {
+std::string DoctorFindings::Text() const {
   int width = 0;
   for (const v1::Finding& finding : all_) {
     width = std::max(width, static_cast<int>(finding.subject().size()));
@@ -41,7 +41,7 @@ std::string Findings::Text() const {
                       Counted(Count(v1::Finding::LEVEL_WARNING), "warning"), "\n");
 }
 
-std::string Findings::Json() const {
+std::string DoctorFindings::Json() const {
   JsonWriter json;
   json.BeginObject().Key("ok").Bool(Count(v1::Finding::LEVEL_FAULT) == 0);
   json.Key("faults").Integer(Count(v1::Finding::LEVEL_FAULT));

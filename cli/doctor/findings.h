@@ -9,7 +9,7 @@
 
 namespace daybook::cli {
 
-class Findings {
+class DoctorFindings {
  public:
   void Add(const v1::Finding& finding) { all_.push_back(finding); }
 

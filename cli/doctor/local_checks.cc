@@ -26,7 +26,7 @@ bool OpenToOthers(const Path& path) {
 }
 
 bool CheckKeyFile(absl::string_view subject, const Path& path, const absl::Status& read,
-                  Findings& findings) {
+                  DoctorFindings& findings) {
   if (!read.ok()) {
     const absl::string_view message = read.message();
     findings.Add(finding::Fault(subject, message.substr(0, message.find("; ")), kRestoreKey));
@@ -37,7 +37,7 @@ bool CheckKeyFile(absl::string_view subject, const Path& path, const absl::Statu
   return read.ok();
 }
 
-bool CheckKeys(const StateLayout& state, Findings& findings) {
+bool CheckKeys(const StateLayout& state, DoctorFindings& findings) {
   const bool secret_good = CheckKeyFile("user secret", state.user_secret(),
                                         ReadUserSecret(state.user_secret()).status(), findings);
   const absl::StatusOr<SigningKey> key = SigningKey::Read(state.signing_key());
@@ -53,7 +53,7 @@ bool CheckKeys(const StateLayout& state, Findings& findings) {
 
 }  // namespace
 
-void CheckConfiguration(const Config& config, bool strict, Findings& findings) {
+void CheckConfiguration(const Config& config, bool strict, DoctorFindings& findings) {
   findings.Add(finding::Ok(
       "configuration",
       absl::StrCat(config.cluster_name, ", in ", config.calendar.name(), ", with ",
@@ -79,7 +79,8 @@ void CheckConfiguration(const Config& config, bool strict, Findings& findings) {
   }
 }
 
-bool CheckStateFolder(const StateLayout& state, const std::string& repository, Findings& findings) {
+bool CheckStateFolder(const StateLayout& state, const std::string& repository,
+                      DoctorFindings& findings) {
   if (const absl::Status place = RefuseStateInRepository(state.root, repository); !place.ok()) {
     findings.Add(finding::Fault("state", place, "move it"));
     return false;

@@ -10,9 +10,10 @@
 namespace daybook::cli {
 
 // Unknown keys, which are faults if `strict`, and settings that silently withhold a figure.
-void CheckConfiguration(const Config& config, bool strict, Findings& findings);
+void CheckConfiguration(const Config& config, bool strict, DoctorFindings& findings);
 
 // The folder's place and mode, and the keys in it. Gives whether the services can start on it.
-bool CheckStateFolder(const StateLayout& state, const std::string& repository, Findings& findings);
+bool CheckStateFolder(const StateLayout& state, const std::string& repository,
+                      DoctorFindings& findings);
 
 }  // namespace daybook::cli

@@ -113,7 +113,7 @@ void AddCollected(std::string& text, const v1::ReleaseReport& release, bool dry_
   AddResources(text, release);
 }
 
-void AddRelease(std::string& text, const v1::ReleaseReport& release, const Outcome& outcome) {
+void AddRelease(std::string& text, const v1::ReleaseReport& release, const RunOutcome& outcome) {
   if (!outcome.retraction) AddCollected(text, release, outcome.dry_run);
   if (outcome.retraction || !release.retracted().empty()) AddRetracted(text, release);
   AddLine(text, "Gate confined", release.confinement());
@@ -187,7 +187,7 @@ void WriteRelease(JsonWriter& json, const v1::ReleaseReport& release) {
 
 }  // namespace
 
-std::string OutcomeText(const Outcome& outcome) {
+std::string OutcomeText(const RunOutcome& outcome) {
   std::string text;
   if (outcome.release) AddRelease(text, *outcome.release, outcome);
   AddLine(text, "Warnings",
@@ -205,7 +205,7 @@ std::string OutcomeText(const Outcome& outcome) {
   return text;
 }
 
-std::string OutcomeJson(const Outcome& outcome) {
+std::string OutcomeJson(const RunOutcome& outcome) {
   JsonWriter json;
   json.BeginObject().Key("dry_run").Bool(outcome.dry_run);
   json.Key("release").Integer(outcome.commit ? outcome.commit->sequence()

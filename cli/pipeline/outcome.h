@@ -13,7 +13,7 @@
 
 namespace daybook::cli {
 
-struct Outcome {
+struct RunOutcome {
   bool dry_run = false;
   bool retraction = false;
   std::optional<v1::ReleaseReport> release;
@@ -25,7 +25,7 @@ struct Outcome {
   std::optional<absl::StatusOr<Path>> site;
 };
 
-std::string OutcomeText(const Outcome& outcome);
-std::string OutcomeJson(const Outcome& outcome);
+std::string OutcomeText(const RunOutcome& outcome);
+std::string OutcomeJson(const RunOutcome& outcome);
 
 }  // namespace daybook::cli

@@ -81,7 +81,7 @@ absl::Status AwaitReport(Call& call, std::unique_ptr<grpc::ClientReader<Response
 
 absl::Status CollectHalf(Services& services, const Pipeline& flags, const Config& config,
                          const v1::CollectOptions& options, int64_t timeout, Reporter& reporter,
-                         Outcome& outcome) {
+                         RunOutcome& outcome) {
   ASSIGN_OR_RETURN(const ChainFlags chain, ChainOf(flags, options.dry_run()));
   std::optional<TemporaryFolder> preview;
   if (!flags.preview.empty()) {
@@ -112,7 +112,7 @@ absl::Status CollectHalf(Services& services, const Pipeline& flags, const Config
 }
 
 absl::Status PublishHalf(Services& services, const Pipeline& flags, Instant now, int64_t timeout,
-                         Reporter& reporter, Outcome& outcome) {
+                         Reporter& reporter, RunOutcome& outcome) {
   ASSIGN_OR_RETURN(const auto channel, services.StartPublish(flags.publish, flags.chain.state));
   v1::PublishRequest request;
   request.set_now(now);
@@ -188,7 +188,7 @@ absl::Status Pipeline::Run() {
   if (options.dry_run() && !site.empty()) RETURN_IF_ERROR(site::CheckSiteFolder(site, "--site"));
 
   Services services(config);
-  Outcome outcome{.dry_run = options.dry_run(), .retraction = task == kRetract};
+  RunOutcome outcome{.dry_run = options.dry_run(), .retraction = task == kRetract};
   if (task != kPublish) {
     RETURN_IF_ERROR(CollectHalf(services, *this, settings, options, seconds, console, outcome));
   }

@@ -21,7 +21,7 @@ namespace {
 
 using FiguresList = google::protobuf::RepeatedPtrField<v1::Figures>;
 
-const Shape& ItemsOf(const FileSchema& kind, absl::string_view list) {
+const JsonShape& ItemsOf(const FileSchema& kind, absl::string_view list) {
   return *kind.shape.Find(list)->item;
 }
 
@@ -157,7 +157,7 @@ class CheckoutReader {
     return absl::OkStatus();
   }
 
-  void ReadStorage(const Json& top, const Shape& reading) {
+  void ReadStorage(const Json& top, const JsonShape& reading) {
     for (const Json& item : top.Items("daily")) {
       const auto day = days_.find(DayNumber(ParseDate(item.Text("date")).value_or(Date())));
       if (day == days_.end()) continue;

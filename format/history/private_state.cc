@@ -43,8 +43,8 @@ absl::Status ReadUsers(const Path& file, std::set<uint64_t>& people) {
 
 absl::Status ReadAccounts(const Path& file, std::set<uint64_t>& people, v1::AdoptedPeople& day) {
   ASSIGN_OR_RETURN(const std::string bytes, ReadTextFile(file));
-  const Shape any = shapes::Text(Words::kConfiguredText);
-  const Shape shape = shapes::MapOf(any, shapes::Object({{"users", shapes::ListOf(any), ""}}));
+  const JsonShape any = shapes::Text(Words::kConfiguredText);
+  const JsonShape shape = shapes::MapOf(any, shapes::Object({{"users", shapes::ListOf(any), ""}}));
   DocumentParser parser;
   ASSIGN_OR_RETURN(const Json top, ParseForeign(file, bytes, shape, parser));
   for (const auto& [name, usage] : top.Members()) {

@@ -74,7 +74,7 @@ void WeighTelemetry(v1::GpuTelemetry& cards) {
 
 }  // namespace
 
-v1::Figures ReadPeriod(const Json& period, const Shape& shape, const PublishedUnder& rules) {
+v1::Figures ReadPeriod(const Json& period, const JsonShape& shape, const PublishedUnder& rules) {
   v1::Figures figures;
   if (shape.period_key == "date") figures.set_days(1);
   ReadRecord(period, shape, figures);

@@ -22,6 +22,6 @@ struct PublishedUnder {
 };
 
 // `period` has passed the check of a foreign file for `shape`.
-v1::Figures ReadPeriod(const Json& period, const Shape& shape, const PublishedUnder& rules);
+v1::Figures ReadPeriod(const Json& period, const JsonShape& shape, const PublishedUnder& rules);
 
 }  // namespace daybook

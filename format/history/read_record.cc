@@ -7,26 +7,26 @@
 
 namespace daybook {
 
-absl::StatusOr<Json> ParseForeign(const Path& file, absl::string_view bytes, const Shape& shape,
+absl::StatusOr<Json> ParseForeign(const Path& file, absl::string_view bytes, const JsonShape& shape,
                                   DocumentParser& parser) {
   absl::StatusOr<Json> top = parser.Parse(WithoutMark(bytes));
   RETURN_IF_ERROR(At(file.string(), top.ok() ? CheckForeignShape(*top, shape) : top.status()));
   return top;
 }
 
-FieldValue StoredValue(const Json& value, const Shape& shape) {
-  if (shape.kind == Shape::Kind::kText) return value.Text();
-  if (shape.kind == Shape::Kind::kBool) return value.Flag();
+FieldValue StoredValue(const Json& value, const JsonShape& shape) {
+  if (shape.kind == JsonShape::Kind::kText) return value.Text();
+  if (shape.kind == JsonShape::Kind::kBool) return value.Flag();
   if (shape.unit == 1 && value.Integer()) return value.Integer();
   return value.Number().value_or(0) * shape.unit;
 }
 
-void ReadRecord(const Json& value, const Shape& shape, FigureRecord& record) {
+void ReadRecord(const Json& value, const JsonShape& shape, FigureRecord& record) {
   if (!value.present()) return;
   FigureRecord& target =
       shape.resource ? MutableResource(static_cast<v1::Figures&>(record), *shape.resource) : record;
   const Binding& binding = shape.binding;
-  if (shape.kind == Shape::Kind::kObject) {
+  if (shape.kind == JsonShape::Kind::kObject) {
     FigureRecord& part = binding.add == nullptr ? target : binding.add(target);
     for (const ShapeField& field : shape.fields)
       ReadRecord(value.Member(field.key), field.shape, part);

@@ -7,23 +7,23 @@
 namespace daybook::shapes {
 namespace {
 
-Shape GpusByModel() { return MapOf(Text(Words::kGpuModel), Count()); }
+JsonShape GpusByModel() { return MapOf(Text(Words::kGpuModel), Count()); }
 // Stored in bytes.
-Shape Tib() { return Amount().Per(0x1p40); }
-Shape ConfiguredOrNull() { return Text(Words::kConfiguredText).OrNull(); }
+JsonShape Tib() { return Amount().Per(0x1p40); }
+JsonShape ConfiguredOrNull() { return Text(Words::kConfiguredText).OrNull(); }
 
 ShapeField Reason(std::vector<std::string> reasons) {
   return {"reason", Choice(std::move(reasons)).OrNull(), "Why it is not available",
           ShapeField::Presence::kOptional};
 }
 
-Shape CapacityFile() {
-  const Shape model = Object({
+JsonShape CapacityFile() {
+  const JsonShape model = Object({
       {"display", Text(Words::kConfiguredText), "The model's name for people"},
       {"memory_gb", Amount().OrNull(), "One card's memory"},
       {"tflops_fp16_dense", Amount().OrNull(), "One card's dense FP16 peak"},
   });
-  const Shape entry = Object({
+  const JsonShape entry = Object({
       {"effective", Text(Words::kDate), "The first day on which it holds"},
       {"gpus", GpusByModel(), "All GPUs in service, by model"},
       {"gpus_total", Count(), "Their sum"},
@@ -35,7 +35,7 @@ Shape CapacityFile() {
                {"timeline", ListOf(entry), "Oldest first"}});
 }
 
-Shape InventoryFile() {
+JsonShape InventoryFile() {
   constexpr auto kIfAny = ShapeField::Presence::kWhenAvailable;
   return File({
       {"available", Bool(), "Whether sinfo answered"},
@@ -50,7 +50,7 @@ Shape InventoryFile() {
   });
 }
 
-Shape PricingFile() {
+JsonShape PricingFile() {
   return File({
       {"available", Bool(), "Whether cost avoided is published"},
       Reason({"no-source", "no-asof", "no-prices"}),
@@ -64,7 +64,7 @@ Shape PricingFile() {
   });
 }
 
-Shape CarbonFile() {
+JsonShape CarbonFile() {
   return File({
       {"available", Bool(), "Whether carbon is published"},
       Reason({"no-source", "no-asof", "no-factors"}),
@@ -75,19 +75,19 @@ Shape CarbonFile() {
   });
 }
 
-Shape StorageFile() {
+JsonShape StorageFile() {
   constexpr auto kIfAny = ShapeField::Presence::kWhenAvailable;
   constexpr auto kOptional = ShapeField::Presence::kOptional;
-  const Shape filesystem = Object({
+  const JsonShape filesystem = Object({
       {"kind", Text(Words::kConfiguredText), "Such as persistent or scratch"},
       {"name", Text(Words::kFilesystem), "The display name"},
       {"used_tib", Tib().Needed(), "Used"},
       {"total_tib", Tib().Needed(), "Used plus free"},
       {"percent_used", Share().OrNull(), "Used over total, from 0 to 1"},
   });
-  const Shape day = Object({{"date", Text(Words::kDate).Needed(), "The day"},
-                            {"used_tib", Tib().Needed(), "Used"},
-                            {"total_tib", Tib().Needed(), "Used plus free"}});
+  const JsonShape day = Object({{"date", Text(Words::kDate).Needed(), "The day"},
+                                {"used_tib", Tib().Needed(), "Used"},
+                                {"total_tib", Tib().Needed(), "Used plus free"}});
   return File({
       {"available", Bool(), "Whether capacity was measured"},
       Reason({"disabled", "unavailable"}),
@@ -106,7 +106,7 @@ Shape StorageFile() {
   });
 }
 
-Shape DirectoryFile() {
+JsonShape DirectoryFile() {
   return File({
       {"available", Bool(), "Whether the directory answered"},
       {"accounts", Count().OrNull(), "Account holders"},

@@ -34,7 +34,7 @@ std::string RowsPath(absl::string_view rollup_path, absl::string_view period) {
   return absl::StrCat(RowsFolder(rollup_path), "/", absl::AsciiStrToLower(period), ".json");
 }
 
-Shape shapes::File(std::vector<ShapeField> fields) {
+JsonShape shapes::File(std::vector<ShapeField> fields) {
   fields.insert(fields.begin(),
                 {"generated", Text(Words::kTimestamp), "When the file's content last changed"});
   return Object(std::move(fields));

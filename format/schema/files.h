@@ -21,7 +21,7 @@ struct FileSchema {
   // Or a pattern, such as kDailyPattern.
   std::string path;
   std::string summary;
-  Shape shape;
+  JsonShape shape;
 };
 
 inline constexpr char kDailyPattern[] = "data/daily/YYYY-MM.json";
@@ -47,33 +47,33 @@ namespace shapes {
 
 // The fields that one resource has in a day, or else in a month or a year.
 std::vector<ShapeField> ResourceFields(Resource resource, bool day);
-Shape Day();
+JsonShape Day();
 // `name` is how the period is written: a month or a year.
-Shape Rollup(const Shape& name);
+JsonShape Rollup(const JsonShape& name);
 // The fields that name such a period and hold its rows.
-std::vector<ShapeField> RollupRows(const Shape& name);
+std::vector<ShapeField> RollupRows(const JsonShape& name);
 
 // The `entries` of a table are NamedCounts.
-Shape CountTable(std::vector<std::string> names, Binding entries);
-Shape HourTable(Words label, Resource resource, Binding entries);
+JsonShape CountTable(std::vector<std::string> names, Binding entries);
+JsonShape HourTable(Words label, Resource resource, Binding entries);
 // Its `entries` are LabelWaits.
-Shape WaitTable(Words label, Binding entries);
-Shape Percentiles(int decimals);
-Shape SampledWaits(int decimals);
+JsonShape WaitTable(Words label, Binding entries);
+JsonShape Percentiles(int decimals);
+JsonShape SampledWaits(int decimals);
 std::vector<ShapeField> GroupNames();
 // A list of rows, each of which starts with `fields`.
-Shape Rows(std::vector<ShapeField> fields);
-Shape DayRecords();
-Shape CpuTime();
-Shape Telemetry();
-Shape StorageIo();
+JsonShape Rows(std::vector<ShapeField> fields);
+JsonShape DayRecords();
+JsonShape CpuTime();
+JsonShape Telemetry();
+JsonShape StorageIo();
 
 std::vector<FileSchema> UsageFiles();
 std::vector<FileSchema> ClusterFiles();
 std::vector<FileSchema> ReleaseFiles();
 
 // An object of `generated` and `fields`.
-Shape File(std::vector<ShapeField> fields);
+JsonShape File(std::vector<ShapeField> fields);
 
 }  // namespace shapes
 }  // namespace daybook

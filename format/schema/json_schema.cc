@@ -11,11 +11,11 @@
 namespace daybook {
 namespace {
 
-// In the order of Shape::Kind.
+// In the order of JsonShape::Kind.
 constexpr const char* kTypeNames[] = {"object",  "array",  "object", "boolean",
                                       "integer", "number", "string"};
 
-void WriteWords(JsonWriter& json, const Shape& shape, bool nullable) {
+void WriteWords(JsonWriter& json, const JsonShape& shape, bool nullable) {
   if (shape.words == Words::kChoice) {
     json.Key("enum").BeginArray();
     for (const std::string& choice : shape.choices) json.String(choice);
@@ -26,7 +26,7 @@ void WriteWords(JsonWriter& json, const Shape& shape, bool nullable) {
   }
 }
 
-void WriteRequired(JsonWriter& json, const Shape& object, int version,
+void WriteRequired(JsonWriter& json, const JsonShape& object, int version,
                    ShapeField::Presence presence) {
   json.Key("required").BeginArray();
   for (const ShapeField& field : object.fields) {
@@ -35,9 +35,9 @@ void WriteRequired(JsonWriter& json, const Shape& object, int version,
   json.EndArray();
 }
 
-void WriteShape(JsonWriter& json, const Shape& shape, int version);
+void WriteShape(JsonWriter& json, const JsonShape& shape, int version);
 
-void WriteFields(JsonWriter& json, const Shape& object, int version) {
+void WriteFields(JsonWriter& json, const JsonShape& object, int version) {
   bool conditional = false;
   json.Key("properties").BeginObject();
   for (const ShapeField& field : object.fields) {
@@ -57,23 +57,23 @@ void WriteFields(JsonWriter& json, const Shape& object, int version) {
 }
 
 // Writes keys into an object that is open.
-void WriteShape(JsonWriter& json, const Shape& shape, int version) {
+void WriteShape(JsonWriter& json, const JsonShape& shape, int version) {
   const char* type = kTypeNames[static_cast<size_t>(shape.kind)];
   json.Key("type");
   shape.nullable ? json.Raw(absl::StrCat(R"([")", type, R"(", "null"])")) : json.String(type);
-  if (shape.kind == Shape::Kind::kInteger || shape.kind == Shape::Kind::kNumber) {
+  if (shape.kind == JsonShape::Kind::kInteger || shape.kind == JsonShape::Kind::kNumber) {
     if (std::isfinite(shape.least)) json.Key("minimum").Integer(std::llround(shape.least));
     if (std::isfinite(shape.most)) json.Key("maximum").Integer(std::llround(shape.most));
   }
-  if (shape.kind == Shape::Kind::kText) WriteWords(json, shape, shape.nullable);
-  if (shape.kind == Shape::Kind::kObject) WriteFields(json, shape, version);
-  if (shape.kind == Shape::Kind::kMap) {
+  if (shape.kind == JsonShape::Kind::kText) WriteWords(json, shape, shape.nullable);
+  if (shape.kind == JsonShape::Kind::kObject) WriteFields(json, shape, version);
+  if (shape.kind == JsonShape::Kind::kMap) {
     json.Key("propertyNames").BeginObject();
     WriteWords(json, shape, false);
     json.EndObject();
   }
   if (shape.item) {
-    json.Key(shape.kind == Shape::Kind::kMap ? "additionalProperties" : "items").BeginObject();
+    json.Key(shape.kind == JsonShape::Kind::kMap ? "additionalProperties" : "items").BeginObject();
     WriteShape(json, *shape.item, version);
     json.EndObject();
   }

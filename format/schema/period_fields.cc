@@ -12,8 +12,8 @@
 namespace daybook::shapes {
 namespace {
 
-Shape Jobs() {
-  const Shape by_cores =
+JsonShape Jobs() {
+  const JsonShape by_cores =
       CountTable({kCoreSizeNames.begin(), kCoreSizeNames.end()}, PARTS(Figures, cores));
   return Object({
       {"total", Count().Needed().Adds().From(FIELD_IN(Figures, total, jobs)),
@@ -31,8 +31,8 @@ Shape Jobs() {
 }
 
 // `head` starts with the key that names the period.
-Shape Period(std::vector<ShapeField> head, const std::vector<ShapeField>& own) {
-  Shape period = Object(std::move(head));
+JsonShape Period(std::vector<ShapeField> head, const std::vector<ShapeField>& own) {
+  JsonShape period = Object(std::move(head));
   period.period_key = period.fields.front().key;
   const auto append = [&period](const std::vector<ShapeField>& more) {
     period.fields.insert(period.fields.end(), more.begin(), more.end());
@@ -44,7 +44,7 @@ Shape Period(std::vector<ShapeField> head, const std::vector<ShapeField>& own) {
   }
   append({{"jobs", Jobs().Needed(), "Job counts"}});
   append(own);
-  const Shape groups = Rows(GroupNames()).From(PARTS(Figures, groups));
+  const JsonShape groups = Rows(GroupNames()).From(PARTS(Figures, groups));
   append({
       {"groups", period.period_key == "date" ? groups : groups.OrNull(),
        "The named groups, and one row for all other usage"},
@@ -59,7 +59,7 @@ std::vector<ShapeField> CostFields() {
   constexpr auto kOptional = ShapeField::Presence::kOptional;
   const Condition costed = KNOWN(Figures, m.has_cost());
   const Condition cpus_costed = KNOWN(Figures, m.cost().has_cpu_usd());
-  const Shape cpu_hours = HoursOf(Resource::kCpu).OrNull().Since(2).When(cpus_costed);
+  const JsonShape cpu_hours = HoursOf(Resource::kCpu).OrNull().Since(2).When(cpus_costed);
   return {
       {"cloud_cost_avoided_usd",
        Amount().Adds().When(costed).From(DERIVED(Figures, m.cost().usd())),
@@ -89,8 +89,8 @@ std::vector<ShapeField> CostFields() {
 
 }  // namespace
 
-Shape Day() {
-  const Shape date = Text(Words::kDate).Needed().From(DERIVED(Figures, FormatDay(m.first())));
+JsonShape Day() {
+  const JsonShape date = Text(Words::kDate).Needed().From(DERIVED(Figures, FormatDay(m.first())));
   const std::vector<ShapeField> own = {
       {"active_users", Count().OrNull().From(OPTIONAL(Figures, people)),
        "People with a run on the day"},
@@ -108,18 +108,18 @@ Shape Day() {
   return Period({{"date", date, "A calendar day in the cluster's time zone"}}, own);
 }
 
-Shape Rollup(const Shape& name) {
-  const Shape pooled = SampledWaits(2).OrNull();
-  Shape averaged = Percentiles(2).From(PART(Figures, waits));
+JsonShape Rollup(const JsonShape& name) {
+  const JsonShape pooled = SampledWaits(2).OrNull();
+  JsonShape averaged = Percentiles(2).From(PART(Figures, waits));
   averaged.fields.push_back(
       {"approximate", Bool().From(DERIVED(Percentiles, true)), "Always true"});
   const Binding row_name = FIELD(GroupRow, name);
-  const Shape departments = Rows({
+  const JsonShape departments = Rows({
       {"name", Text(Words::kDepartment).Needed().From(row_name), "The department"},
       {"division", Text(Words::kDivision).OrNull().From(DERIVED(GroupRow, m.division())),
        "Its division, if it has exactly one"},
   });
-  const Shape divisions =
+  const JsonShape divisions =
       Rows({{"name", Text(Words::kDivision).Needed().From(row_name), "The division"}});
   const Binding detail_through =
       BOUND(Figures, If(m.has_detail_through(), FormatDay(m.detail_through())),
@@ -170,7 +170,7 @@ Shape Rollup(const Shape& name) {
   return Period(std::move(head), own);
 }
 
-std::vector<ShapeField> RollupRows(const Shape& name) {
+std::vector<ShapeField> RollupRows(const JsonShape& name) {
   std::vector<ShapeField> fields = Rollup(name).fields;
   std::erase_if(fields, [](const ShapeField& field) {
     return field.key != "period" && !IsRowTable(field.key);

@@ -11,7 +11,7 @@ namespace daybook::shapes {
 namespace {
 
 template <typename Entry>
-Shape Keyed(const Shape& map, Binding entries) {
+JsonShape Keyed(const JsonShape& map, Binding entries) {
   entries.get = [](const FigureRecord& entry) -> FieldValue {
     return static_cast<const Entry&>(entry).name();
   };
@@ -23,29 +23,29 @@ Shape Keyed(const Shape& map, Binding entries) {
 
 }  // namespace
 
-Shape CountTable(std::vector<std::string> names, Binding entries) {
-  const Shape count = Count().Needed().From(FIELD(NamedCount, count));
+JsonShape CountTable(std::vector<std::string> names, Binding entries) {
+  const JsonShape count = Count().Needed().From(FIELD(NamedCount, count));
   return Keyed<v1::NamedCount>(MapOf(Choice(std::move(names)), count).Adds(), entries);
 }
 
-Shape HourTable(Words label, Resource resource, Binding entries) {
+JsonShape HourTable(Words label, Resource resource, Binding entries) {
   // A label whose hours round to zero is read back as one second, so that it stays in the table.
-  const Shape hours = HoursOf(resource).Needed().From(
+  const JsonShape hours = HoursOf(resource).Needed().From(
       BOUND(NamedCount, m.count(), m.set_count(std::max<int64_t>(1, value.As<int64_t>()))));
-  const Shape table = MapOf(Text(label), hours).OrNull().Adds(Summing::kAddsByMonth);
+  const JsonShape table = MapOf(Text(label), hours).OrNull().Adds(Summing::kAddsByMonth);
   return Keyed<v1::NamedCount>(table, entries)
       .When(KNOWN(ResourceFigures, IsKnown(m) && m.days_without_labels() == 0));
 }
 
 // It gives no count of samples: a label's jobs less a group's jobs could be one person's.
-Shape WaitTable(Words label, Binding entries) {
+JsonShape WaitTable(Words label, Binding entries) {
   return Keyed<v1::LabelWaits>(MapOf(Text(label), Percentiles(2).From(PART(LabelWaits, waits))),
                                entries);
 }
 
 // Where no count of samples is published, the percentiles are read back with a count of one.
-Shape Percentiles(int decimals) {
-  const Shape seconds = Amount(decimals).OrNull().When(KNOWN(Percentiles, m.samples() > 0));
+JsonShape Percentiles(int decimals) {
+  const JsonShape seconds = Amount(decimals).OrNull().When(KNOWN(Percentiles, m.samples() > 0));
   return Object({
       {"p50",
        seconds.From(BOUND(Percentiles, m.p50(), (m.set_p50(value.As<double>()), m.set_samples(1)))),
@@ -55,8 +55,8 @@ Shape Percentiles(int decimals) {
   });
 }
 
-Shape SampledWaits(int decimals) {
-  Shape waits = Percentiles(decimals);
+JsonShape SampledWaits(int decimals) {
+  JsonShape waits = Percentiles(decimals);
   waits.fields.push_back({"samples",
                           Count().From(BOUND(Percentiles, m.samples(),
                                              m.set_samples(m.samples() * value.As<int64_t>()))),
@@ -65,7 +65,7 @@ Shape SampledWaits(int decimals) {
 }
 
 std::vector<ShapeField> GroupNames() {
-  const Shape text = Text(Words::kGroupText);
+  const JsonShape text = Text(Words::kGroupText);
   return {
       {"name", text.Needed().From(FIELD(GroupRow, name)), "The display name in groups.yaml"},
       {"department", text.From(DERIVED(GroupRow, m.department())), "The group's department"},
@@ -74,9 +74,9 @@ std::vector<ShapeField> GroupNames() {
   };
 }
 
-Shape Rows(std::vector<ShapeField> fields) {
-  const Shape hours = HoursOf().OrNull();
-  const Shape whole = Bool().Since(2);
+JsonShape Rows(std::vector<ShapeField> fields) {
+  const JsonShape hours = HoursOf().OrNull();
+  const JsonShape whole = Bool().Since(2);
   fields.insert(
       fields.end(),
       {
@@ -96,9 +96,9 @@ Shape Rows(std::vector<ShapeField> fields) {
   return ListOf(Object(std::move(fields)));
 }
 
-Shape DayRecords() {
-  const Shape count = Count().OrNull();
-  const Shape hours = HoursOf().OrNull();
+JsonShape DayRecords() {
+  const JsonShape count = Count().OrNull();
+  const JsonShape hours = HoursOf().OrNull();
   return Object({
       {"largest_job_gpus", count.From(OPTIONAL_IN(Figures, maxima, job_gpus)),
        "The most GPUs in one run"},
@@ -111,9 +111,9 @@ Shape DayRecords() {
   });
 }
 
-Shape CpuTime() {
-  const Shape hours = HoursOf(Resource::kCpu);
-  const Shape time = Object({
+JsonShape CpuTime() {
+  const JsonShape hours = HoursOf(Resource::kCpu);
+  const JsonShape time = Object({
       {"used_hours", hours.From(FIELD(CpuTimeFigures, used_seconds)),
        "The CPU time of the ended runs whose steps tell it"},
       {"allocated_hours", hours.From(FIELD(CpuTimeFigures, allocated_seconds)),
@@ -132,9 +132,9 @@ Shape CpuTime() {
       .When(KNOWN(Figures, m.cpu_time().allocated_seconds() > 0));
 }
 
-Shape Telemetry() {
-  const Shape amount = Amount().OrNull();
-  const Shape cards = Object({
+JsonShape Telemetry() {
+  const JsonShape amount = Amount().OrNull();
+  const JsonShape cards = Object({
       {"gpus", Count().From(FIELD_IN(Figures, telemetry, gpus)),
        "Cards that reported, or as many as usually did in the week before"},
       {"coverage", Share().From(FIELD_IN(Figures, telemetry, coverage)),
@@ -161,8 +161,8 @@ Shape Telemetry() {
   return cards.OrNull().When(KNOWN(Figures, m.has_telemetry()));
 }
 
-Shape StorageIo() {
-  const Shape traffic = Object({
+JsonShape StorageIo() {
+  const JsonShape traffic = Object({
       {"read_bytes", Count().OrNull().From(FIELD_IN(Figures, read, bytes)),
        "Bytes read, in the time that has data"},
       {"read_coverage", Share().OrNull().From(FIELD_IN(Figures, read, coverage)),

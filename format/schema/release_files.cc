@@ -11,15 +11,15 @@ ShapeField FormatVersion() {
           "Raised when a key is added to any file"};
 }
 
-Shape DateRanges() {
+JsonShape DateRanges() {
   return ListOf(Object({{"first", Text(Words::kDate), "The first day"},
                         {"last", Text(Words::kDate), "The last day"}}));
 }
 
-Shape HealthFile() {
-  const Shape needed = Choice({"ok", "partial", "unavailable"});
-  const Shape optional = Choice({"disabled", "ok", "partial", "unavailable"});
-  const Shape sources = Object({
+JsonShape HealthFile() {
+  const JsonShape needed = Choice({"ok", "partial", "unavailable"});
+  const JsonShape optional = Choice({"disabled", "ok", "partial", "unavailable"});
+  const JsonShape sources = Object({
       {"slurm", Choice({"ok"}), "sacct, without which nothing is released"},
       {"sreport", needed, "Capacity and down time"},
       {"sinfo", needed, "The inventory"},
@@ -41,7 +41,7 @@ Shape HealthFile() {
   });
 }
 
-Shape PolicyFile() {
+JsonShape PolicyFile() {
   constexpr int64_t kMost = 1'000'000'000;
   return File({
       FormatVersion(),
@@ -68,8 +68,8 @@ Shape PolicyFile() {
   });
 }
 
-Shape ManifestFile() {
-  const Shape digest = Text(Words::kDigest);
+JsonShape ManifestFile() {
+  const JsonShape digest = Text(Words::kDigest);
   return File({
       FormatVersion(),
       {"ledger_id", Text(Words::kLedgerId), "Tells one history of releases from another"},

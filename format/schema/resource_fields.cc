@@ -15,7 +15,7 @@ namespace daybook::shapes {
 namespace {
 
 std::vector<ShapeField> CapacityFields(Resource resource) {
-  const Shape hours = HoursOf(resource).OrNull().Adds();
+  const JsonShape hours = HoursOf(resource).OrNull().Adds();
   return {
       {"available", hours.From(FIELD_IN(ResourceFigures, capacity, available)),
        "Reported less down"},
@@ -26,8 +26,8 @@ std::vector<ShapeField> CapacityFields(Resource resource) {
   };
 }
 
-Shape UtilizationShape(Resource resource, bool day) {
-  const Shape ratio = Quotient().OrNull();
+JsonShape UtilizationShape(Resource resource, bool day) {
+  const JsonShape ratio = Quotient().OrNull();
   std::vector<ShapeField> fields = {
       {"available", ratio.From(DERIVED(ResourceFigures, UtilizationOf(m).available)),
        "Allocated over available; not clamped"},
@@ -41,7 +41,7 @@ Shape UtilizationShape(Resource resource, bool day) {
     fields.push_back(
         {"from_sreport", Bool().From(from_sreport), "False where capacity is the timeline's"});
   } else {
-    const Shape days = Count().Since(2).Adds();
+    const JsonShape days = Count().Since(2).Adds();
     const Binding known_days = BOUND(ResourceFigures, m.capacity().days(),
                                      m.mutable_capacity()->set_days(value.As<int32_t>()));
     fields.push_back({"days", days.From(known_days), "The days whose capacity is known"});
@@ -54,9 +54,9 @@ Shape UtilizationShape(Resource resource, bool day) {
   return Object(std::move(fields));
 }
 
-Shape ReconciliationShape(Resource resource) {
-  const Shape hours = HoursOf(resource).Adds();
-  const Shape both = Object({
+JsonShape ReconciliationShape(Resource resource) {
+  const JsonShape hours = HoursOf(resource).Adds();
+  const JsonShape both = Object({
       {"sreport_allocated",
        hours.From(FIELD_IN(ResourceFigures, reconciliation, sreport_allocated)),
        "sreport's allocated hours, in Slurm's units"},
@@ -71,19 +71,19 @@ Shape ReconciliationShape(Resource resource) {
 std::vector<ShapeField> ResourceFields(Resource resource, bool day) {
   const ResourceKeys& keys = KeysOf(resource);
   const std::string hours(kResourceTerms[resource].hours);
-  const Shape allocated = HoursOf(resource)
-                              .OrNull()
-                              .Adds()
-                              .When(KNOWN(ResourceFigures, IsKnown(m)))
-                              .From(FIELD(ResourceFigures, allocated));
+  const JsonShape allocated = HoursOf(resource)
+                                  .OrNull()
+                                  .Adds()
+                                  .When(KNOWN(ResourceFigures, IsKnown(m)))
+                                  .From(FIELD(ResourceFigures, allocated));
   const bool gpus = resource == Resource::kGpu;
   const int since = gpus ? 1 : 2;
   std::vector<ShapeField> fields;
-  const auto add = [&](const std::string& key, const Shape& shape, absl::string_view meaning) {
+  const auto add = [&](const std::string& key, const JsonShape& shape, absl::string_view meaning) {
     fields.push_back({key, shape.Of(resource), absl::StrCat(hours, meaning)});
   };
 
-  Shape capacity = Object(CapacityFields(resource)).Since(since);
+  JsonShape capacity = Object(CapacityFields(resource)).Since(since);
   if (gpus) {
     capacity.fields.insert(capacity.fields.begin(),
                            {"allocated", allocated.Needed(), "Held by jobs, busy or not"});

@@ -6,7 +6,7 @@ namespace daybook {
 namespace {
 
 template <typename Member, typename Given>
-Shape With(Shape shape, Member Shape::*member, const Given& value) {
+JsonShape With(JsonShape shape, Member JsonShape::*member, const Given& value) {
   shape.*member = value;
   return shape;
 }
@@ -42,29 +42,31 @@ WordsTerms TermsOf(Words words) {
   return {};
 }
 
-Shape Shape::OrNull() const { return With(*this, &Shape::nullable, true); }
-Shape Shape::Needed() const { return With(*this, &Shape::needed, true); }
-Shape Shape::Since(int version) const { return With(*this, &Shape::since, version); }
-Shape Shape::Until(int version) const { return With(*this, &Shape::until, version); }
-Shape Shape::Per(double stored) const { return With(*this, &Shape::unit, stored); }
-Shape Shape::Adds(Summing how) const { return With(*this, &Shape::summing, how); }
-Shape Shape::Of(Resource which) const { return With(*this, &Shape::resource, which); }
-Shape Shape::From(Binding where) const { return With(*this, &Shape::binding, where); }
-Shape Shape::When(Condition known) const { return With(*this, &Shape::condition, known); }
+JsonShape JsonShape::OrNull() const { return With(*this, &JsonShape::nullable, true); }
+JsonShape JsonShape::Needed() const { return With(*this, &JsonShape::needed, true); }
+JsonShape JsonShape::Since(int version) const { return With(*this, &JsonShape::since, version); }
+JsonShape JsonShape::Until(int version) const { return With(*this, &JsonShape::until, version); }
+JsonShape JsonShape::Per(double stored) const { return With(*this, &JsonShape::unit, stored); }
+JsonShape JsonShape::Adds(Summing how) const { return With(*this, &JsonShape::summing, how); }
+JsonShape JsonShape::Of(Resource which) const { return With(*this, &JsonShape::resource, which); }
+JsonShape JsonShape::From(Binding where) const { return With(*this, &JsonShape::binding, where); }
+JsonShape JsonShape::When(Condition known) const {
+  return With(*this, &JsonShape::condition, known);
+}
 
-const Shape* Shape::Find(absl::string_view key) const {
+const JsonShape* JsonShape::Find(absl::string_view key) const {
   for (const ShapeField& field : fields) {
     if (field.key == key) return &field.shape;
   }
   return nullptr;
 }
 
-void VisitFields(const Shape& object, int version,
-                 absl::FunctionRef<void(const std::string&, const Shape&)> visit,
+void VisitFields(const JsonShape& object, int version,
+                 absl::FunctionRef<void(const std::string&, const JsonShape&)> visit,
                  const std::string& prefix) {
   for (const ShapeField& field : object.fields) {
     if (!field.shape.InVersion(version)) continue;
-    if (field.shape.kind == Shape::Kind::kObject) {
+    if (field.shape.kind == JsonShape::Kind::kObject) {
       VisitFields(field.shape, version, visit, prefix + field.key + ".");
     } else {
       visit(prefix + field.key, field.shape);
@@ -74,44 +76,45 @@ void VisitFields(const Shape& object, int version,
 
 namespace shapes {
 
-Shape Bool() { return {.kind = Shape::Kind::kBool}; }
-Shape Count() { return {.kind = Shape::Kind::kInteger}; }
-Shape Amount(int decimals) { return {.kind = Shape::Kind::kNumber, .decimals = decimals}; }
-Shape Share() { return {.kind = Shape::Kind::kNumber, .most = 1, .decimals = 4}; }
-Shape Quotient() { return Amount(4); }
+JsonShape Bool() { return {.kind = JsonShape::Kind::kBool}; }
+JsonShape Count() { return {.kind = JsonShape::Kind::kInteger}; }
+JsonShape Amount(int decimals) { return {.kind = JsonShape::Kind::kNumber, .decimals = decimals}; }
+JsonShape Share() { return {.kind = JsonShape::Kind::kNumber, .most = 1, .decimals = 4}; }
+JsonShape Quotient() { return Amount(4); }
 
-Shape HoursOf(Resource resource) {
+JsonShape HoursOf(Resource resource) {
   return Amount().Per(static_cast<double>(kResourceTerms[resource].seconds_per_hour));
 }
 
-Shape Signed(Shape number) {
+JsonShape Signed(JsonShape number) {
   number.least = -std::numeric_limits<double>::infinity();
   return number;
 }
 
-Shape CountBetween(int64_t least, int64_t most) {
-  return {.kind = Shape::Kind::kInteger,
+JsonShape CountBetween(int64_t least, int64_t most) {
+  return {.kind = JsonShape::Kind::kInteger,
           .least = static_cast<double>(least),
           .most = static_cast<double>(most)};
 }
 
-Shape Text(Words words) { return {.kind = Shape::Kind::kText, .words = words}; }
+JsonShape Text(Words words) { return {.kind = JsonShape::Kind::kText, .words = words}; }
 
-Shape Choice(std::vector<std::string> choices) {
-  return {.kind = Shape::Kind::kText, .choices = std::move(choices)};
+JsonShape Choice(std::vector<std::string> choices) {
+  return {.kind = JsonShape::Kind::kText, .choices = std::move(choices)};
 }
 
-Shape Object(std::vector<ShapeField> fields) {
-  return {.kind = Shape::Kind::kObject, .fields = std::move(fields)};
+JsonShape Object(std::vector<ShapeField> fields) {
+  return {.kind = JsonShape::Kind::kObject, .fields = std::move(fields)};
 }
 
-Shape ListOf(Shape item) {
-  return {.kind = Shape::Kind::kArray, .item = std::make_shared<const Shape>(std::move(item))};
+JsonShape ListOf(JsonShape item) {
+  return {.kind = JsonShape::Kind::kArray,
+          .item = std::make_shared<const JsonShape>(std::move(item))};
 }
 
-Shape MapOf(Shape key, Shape item) {
-  key.kind = Shape::Kind::kMap;
-  key.item = std::make_shared<const Shape>(std::move(item));
+JsonShape MapOf(JsonShape key, JsonShape item) {
+  key.kind = JsonShape::Kind::kMap;
+  key.item = std::make_shared<const JsonShape>(std::move(item));
   return key;
 }
 

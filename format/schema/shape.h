@@ -63,23 +63,23 @@ enum class Summing {
 
 struct ShapeField;
 
-struct Shape {
+struct JsonShape {
   enum class Kind { kObject, kArray, kMap, kBool, kInteger, kNumber, kText };
 
   // Each gives a copy in which one of the members below is set.
-  Shape OrNull() const;
-  Shape Needed() const;
-  Shape Since(int version) const;
-  Shape Until(int version) const;
-  Shape Per(double stored) const;
-  Shape Adds(Summing how = Summing::kAdds) const;
-  Shape Of(Resource which) const;
-  Shape From(Binding where) const;
-  Shape When(Condition known) const;
+  JsonShape OrNull() const;
+  JsonShape Needed() const;
+  JsonShape Since(int version) const;
+  JsonShape Until(int version) const;
+  JsonShape Per(double stored) const;
+  JsonShape Adds(Summing how = Summing::kAdds) const;
+  JsonShape Of(Resource which) const;
+  JsonShape From(Binding where) const;
+  JsonShape When(Condition known) const;
 
   bool InVersion(int version) const { return since <= version && version <= until; }
   // An object's field; null if it has none of that key.
-  const Shape* Find(absl::string_view key) const;
+  const JsonShape* Find(absl::string_view key) const;
 
   Kind kind = Kind::kBool;
   bool nullable = false;
@@ -99,7 +99,7 @@ struct Shape {
   std::string period_key;
 
   // Of an array or a map.
-  std::shared_ptr<const Shape> item;
+  std::shared_ptr<const JsonShape> item;
 
   // Of a number: its decimals, and how many stored units, such as seconds, make one published.
   int decimals = 0;
@@ -127,38 +127,38 @@ struct ShapeField {
   };
 
   std::string key;
-  Shape shape;
+  JsonShape shape;
   std::string meaning;
   Presence presence = Presence::kAlways;
 };
 
 namespace shapes {
 
-Shape Bool();
+JsonShape Bool();
 // Neither is negative.
-Shape Count();
-Shape Amount(int decimals = 2);
+JsonShape Count();
+JsonShape Amount(int decimals = 2);
 // From 0 to 1, and a ratio that may be more.
-Shape Share();
-Shape Quotient();
+JsonShape Share();
+JsonShape Quotient();
 // Stored in the resource's seconds.
-Shape HoursOf(Resource resource = Resource::kGpu);
-Shape Signed(Shape number);
-Shape CountBetween(int64_t least, int64_t most);
+JsonShape HoursOf(Resource resource = Resource::kGpu);
+JsonShape Signed(JsonShape number);
+JsonShape CountBetween(int64_t least, int64_t most);
 
-Shape Text(Words words);
-Shape Choice(std::vector<std::string> choices);
+JsonShape Text(Words words);
+JsonShape Choice(std::vector<std::string> choices);
 
-Shape Object(std::vector<ShapeField> fields);
-Shape ListOf(Shape item);
+JsonShape Object(std::vector<ShapeField> fields);
+JsonShape ListOf(JsonShape item);
 // `key` is a Text or a Choice.
-Shape MapOf(Shape key, Shape item);
+JsonShape MapOf(JsonShape key, JsonShape item);
 
 }  // namespace shapes
 
 // Calls `visit` with the dotted path of each field of an object, going down into objects alone.
-void VisitFields(const Shape& object, int version,
-                 absl::FunctionRef<void(const std::string&, const Shape&)> visit,
+void VisitFields(const JsonShape& object, int version,
+                 absl::FunctionRef<void(const std::string&, const JsonShape&)> visit,
                  const std::string& prefix = "");
 
 }  // namespace daybook

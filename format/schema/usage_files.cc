@@ -22,7 +22,7 @@ int32_t FirstDay(const FieldValue& month) {
   return DayNumber(Date(ParseMonth(month.text).value_or(absl::CivilMonth())));
 }
 
-Shape RollupFile(const char* path, const std::string& granularity, const Shape& name) {
+JsonShape RollupFile(const char* path, const std::string& granularity, const JsonShape& name) {
   return File({{"granularity", Choice({granularity}), "What a period is"},
                {"rows_folder", Choice({RowsFolder(path)}).Since(2),
                 "Where the periods' groups, departments and divisions are, if they are null here",
@@ -30,22 +30,22 @@ Shape RollupFile(const char* path, const std::string& granularity, const Shape& 
                {"periods", ListOf(Rollup(name)), "Oldest first, the open one included"}});
 }
 
-Shape RowsFile(const Shape& name) {
-  Shape file = File(RollupRows(name)).Since(2);
+JsonShape RowsFile(const JsonShape& name) {
+  JsonShape file = File(RollupRows(name)).Since(2);
   file.period_key = "period";
   return file;
 }
 
-Shape AllTime(Resource resource) {
-  const Shape hours = HoursOf(resource).OrNull().Of(resource);
+JsonShape AllTime(Resource resource) {
+  const JsonShape hours = HoursOf(resource).OrNull().Of(resource);
   return hours.From(BOUND(ResourceFigures, If(IsKnown(m), m.allocated()),
                           (m.set_allocated(value.As<int64_t>()), m.set_days(1))));
 }
 
 // Its record is the Figures of all time.
-Shape RecordsFile() {
+JsonShape RecordsFile() {
   constexpr auto kIfAny = ShapeField::Presence::kWhenAvailable;
-  const Shape entry = Object({
+  const JsonShape entry = Object({
       {"metric",
        Choice({"largest_job_gpus", "largest_job_gpu_hours", "longest_job_hours", "max_nodes_in_job",
                "busiest_day_gpu_hours", "busiest_day_cpu_hours", "most_jobs_in_a_day",
@@ -54,7 +54,7 @@ Shape RecordsFile() {
       {"value", Amount(), "The highest value"},
       {"date", Text(Words::kDate), "The earliest day that reached it"},
   });
-  const Shape gpu_years = Amount().OrNull().Per(kSecondsPerYear).Of(Resource::kGpu);
+  const JsonShape gpu_years = Amount().OrNull().Per(kSecondsPerYear).Of(Resource::kGpu);
   return File({
       {"available", Bool(), "False while there are no days"},
       {"first_day", Text(Words::kDate), "The first published day", kIfAny},
@@ -73,10 +73,10 @@ Shape RecordsFile() {
   });
 }
 
-Shape GrowthFile() {
+JsonShape GrowthFile() {
   constexpr auto kIfAny = ShapeField::Presence::kWhenAvailable;
-  const Shape share = Share().OrNull();
-  const Shape cohort = Object({
+  const JsonShape share = Share().OrNull();
+  const JsonShape cohort = Object({
       {"cohort",
        Text(Words::kMonth)
            .Needed()
@@ -95,9 +95,9 @@ Shape GrowthFile() {
   });
 }
 
-Shape WorkloadFile() {
-  const Shape hours = Amount().OrNull();
-  const Shape bins = ListOf(Object({
+JsonShape WorkloadFile() {
+  const JsonShape hours = Amount().OrNull();
+  const JsonShape bins = ListOf(Object({
       {"from", Count().Needed().From(FIELD(BinFigures, from)), "The bin's lower edge"},
       {"to", Count().OrNull().Since(2).From(OPTIONAL(BinFigures, to)),
        "Its upper edge, if it has one"},
@@ -120,7 +120,7 @@ Shape WorkloadFile() {
       {"request_used_share", Quotient().OrNull().From(OPTIONAL(BinFigures, request_used_share)),
        "Those jobs' wall time over their limits"},
   }));
-  const Shape month = Object({
+  const JsonShape month = Object({
       {"month",
        Text(Words::kMonth)
            .Needed()
@@ -134,8 +134,8 @@ Shape WorkloadFile() {
   return File({{"months", ListOf(month), "Oldest first"}});
 }
 
-Shape PredictionFile() {
-  const Shape month = Object({
+JsonShape PredictionFile() {
+  const JsonShape month = Object({
       {"month", Text(Words::kMonth), "The month"},
       {"predictions", Count(), "Predictions that were scored"},
       {"bound_held_share", Share(), "The share of waits that stayed within their bound"},
@@ -148,8 +148,8 @@ Shape PredictionFile() {
                {"months", ListOf(month), "Oldest first"}});
 }
 
-Shape DisplayFigures() {
-  Shape display = Object({});
+JsonShape DisplayFigures() {
+  JsonShape display = Object({});
   for (const char* key :
        {"utilization_ytd", "utilization_ytd_installed", "availability_ytd", "success_rate_ytd"}) {
     display.fields.push_back({key, Text(Words::kDisplayFigure).OrNull(), "In percent"});
@@ -162,7 +162,7 @@ Shape DisplayFigures() {
   return display;
 }
 
-Shape SummaryFile() {
+JsonShape SummaryFile() {
   return File({
       {"as_of", Text(Words::kDate).OrNull(), "The last published day"},
       {"gpus_installed", Count().OrNull(), "GPUs, by the capacity timeline"},
@@ -197,9 +197,9 @@ Shape SummaryFile() {
 }  // namespace
 
 std::vector<FileSchema> UsageFiles() {
-  const Shape month = Text(Words::kMonth).From(DERIVED(Figures, MonthName(m.first())));
-  const Shape year = Text(Words::kYear).From(DERIVED(Figures, YearName(m.first())));
-  const Shape reporting_year =
+  const JsonShape month = Text(Words::kMonth).From(DERIVED(Figures, MonthName(m.first())));
+  const JsonShape year = Text(Words::kYear).From(DERIVED(Figures, YearName(m.first())));
+  const JsonShape reporting_year =
       Text(Words::kReportingYear).From(DERIVED(Figures, ReportingYearName(m.first())));
   return {
       {"daily", kDailyPattern, "One record for each day of a month.",

@@ -11,20 +11,21 @@
 namespace daybook {
 namespace {
 
-bool IsBound(const Shape& shape) {
+bool IsBound(const JsonShape& shape) {
   const Binding& binding = shape.binding;
-  return shape.kind == Shape::Kind::kObject || binding.get != nullptr || binding.parts != nullptr ||
-         binding.numbers != nullptr;
+  return shape.kind == JsonShape::Kind::kObject || binding.get != nullptr ||
+         binding.parts != nullptr || binding.numbers != nullptr;
 }
 
 // An object of plain values, such as a row, or a list of numbers.
-bool FitsOneLine(const Shape& shape) {
-  if (shape.kind == Shape::Kind::kArray) {
-    return shape.item->kind == Shape::Kind::kInteger || shape.item->kind == Shape::Kind::kNumber;
+bool FitsOneLine(const JsonShape& shape) {
+  if (shape.kind == JsonShape::Kind::kArray) {
+    return shape.item->kind == JsonShape::Kind::kInteger ||
+           shape.item->kind == JsonShape::Kind::kNumber;
   }
-  return shape.kind == Shape::Kind::kObject &&
+  return shape.kind == JsonShape::Kind::kObject &&
          std::ranges::none_of(shape.fields, [](const ShapeField& field) {
-           return field.shape.kind == Shape::Kind::kObject || field.shape.item;
+           return field.shape.kind == JsonShape::Kind::kObject || field.shape.item;
          });
 }
 
@@ -43,7 +44,7 @@ FileWriter& FileWriter::Open(absl::string_view key) {
 }
 
 FileWriter& FileWriter::Close() {
-  levels_.back().shape->kind == Shape::Kind::kArray ? json_.EndArray() : json_.EndObject();
+  levels_.back().shape->kind == JsonShape::Kind::kArray ? json_.EndArray() : json_.EndObject();
   levels_.pop_back();
   return *this;
 }
@@ -56,7 +57,7 @@ FileWriter& FileWriter::WithoutRows() {
 FileWriter& FileWriter::Fill(const FigureRecord& record) {
   const std::vector<ShapeField>& fields = levels_.back().shape->fields;
   for (size_t next = levels_.back().next_field; next < fields.size(); ++next) {
-    const Shape& shape = fields[next].shape;
+    const JsonShape& shape = fields[next].shape;
     if (!shape.InVersion(kFormatVersion)) continue;
     if (!IsBound(shape)) break;
     const FigureRecord& source =
@@ -78,10 +79,10 @@ std::string FileWriter::Finish() {
   return std::move(json_).Finish();
 }
 
-const Shape& FileWriter::Begin(absl::string_view key) {
-  static const Shape kUnknown = shapes::Object({});
+const JsonShape& FileWriter::Begin(absl::string_view key) {
+  static const JsonShape kUnknown = shapes::Object({});
   Level& level = levels_.back();
-  if (level.shape->kind != Shape::Kind::kArray) json_.Key(key);
+  if (level.shape->kind != JsonShape::Kind::kArray) json_.Key(key);
   if (level.shape->item) return *level.shape->item;
   level.next_field = 0;
   for (const ShapeField& field : level.shape->fields) {
@@ -91,18 +92,18 @@ const Shape& FileWriter::Begin(absl::string_view key) {
   return kUnknown;
 }
 
-void FileWriter::Push(const Shape& shape) {
-  shape.kind == Shape::Kind::kArray ? json_.BeginArray() : json_.BeginObject();
+void FileWriter::Push(const JsonShape& shape) {
+  shape.kind == JsonShape::Kind::kArray ? json_.BeginArray() : json_.BeginObject();
   if (!levels_.empty() && FitsOneLine(shape)) json_.OnOneLine();
   levels_.push_back({&shape});
 }
 
-void FileWriter::WriteValue(const Shape& shape, const FieldValue& value) {
-  if (shape.kind == Shape::Kind::kText && (value.known || !shape.nullable)) {
+void FileWriter::WriteValue(const JsonShape& shape, const FieldValue& value) {
+  if (shape.kind == JsonShape::Kind::kText && (value.known || !shape.nullable)) {
     json_.String(value.text);
-  } else if (!value.known || shape.kind == Shape::Kind::kObject) {
+  } else if (!value.known || shape.kind == JsonShape::Kind::kObject) {
     json_.Null();
-  } else if (shape.kind == Shape::Kind::kBool) {
+  } else if (shape.kind == JsonShape::Kind::kBool) {
     json_.Bool(value.As<bool>());
   } else if (value.whole && shape.unit == 1) {
     json_.Integer(static_cast<int64_t>(value.number));
@@ -111,19 +112,19 @@ void FileWriter::WriteValue(const Shape& shape, const FieldValue& value) {
   }
 }
 
-void FileWriter::WriteBound(const Shape& shape, const FigureRecord& record) {
+void FileWriter::WriteBound(const JsonShape& shape, const FigureRecord& record) {
   const Binding& binding = shape.binding;
-  if (shape.kind != Shape::Kind::kObject && !shape.item) {
+  if (shape.kind != JsonShape::Kind::kObject && !shape.item) {
     return WriteValue(shape, binding.get(record));
   }
   Push(shape);
-  if (shape.kind == Shape::Kind::kObject) {
+  if (shape.kind == JsonShape::Kind::kObject) {
     Fill(binding.parts == nullptr ? record : *binding.parts(record).front());
   } else if (binding.numbers != nullptr) {
     for (const FieldValue& number : binding.numbers(record)) WriteValue(*shape.item, number);
   } else {
     for (const FigureRecord* part : binding.parts(record)) {
-      if (shape.kind == Shape::Kind::kMap) json_.Key(binding.get(*part).text);
+      if (shape.kind == JsonShape::Kind::kMap) json_.Key(binding.get(*part).text);
       WriteBound(*shape.item, *part);
     }
   }

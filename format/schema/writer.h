@@ -42,15 +42,15 @@ class FileWriter {
 
  private:
   struct Level {
-    const Shape* shape;
+    const JsonShape* shape;
     size_t next_field = 0;
   };
 
   // Writes the key, and gives the shape of its value.
-  const Shape& Begin(absl::string_view key);
-  void Push(const Shape& shape);
-  void WriteValue(const Shape& shape, const FieldValue& value);
-  void WriteBound(const Shape& shape, const FigureRecord& record);
+  const JsonShape& Begin(absl::string_view key);
+  void Push(const JsonShape& shape);
+  void WriteValue(const JsonShape& shape, const FieldValue& value);
+  void WriteBound(const JsonShape& shape, const FigureRecord& record);
 
   JsonWriter json_;
   std::vector<Level> levels_;

@@ -38,7 +38,7 @@ void CheckDailyFile(const std::string& path, const Json& top, const FileContext&
   const std::string month = Path(path).stem();
   if (top.Text("month") != month) context.complain("month", "is not the file's month");
   if (top.Items("days").empty()) context.complain("days", "is empty");
-  Totals& sum = facts.daily[month];
+  PeriodSums& sum = facts.daily[month];
   VisitInOrder(top, "days", "date", context,
                [&](const Json& day, absl::string_view date, const std::string& place) {
                  if (!absl::StartsWith(date, month)) context.complain(place, "is of another month");
@@ -48,7 +48,7 @@ void CheckDailyFile(const std::string& path, const Json& top, const FileContext&
 }
 
 void CheckPlaceOfRows(const CheckedPeriod& period, bool apart) {
-  const Shape& shape = *period.context.kind.shape.Find("periods")->item;
+  const JsonShape& shape = *period.context.kind.shape.Find("periods")->item;
   for (const char* table : kRowTables) {
     if (!shape.Find(table)->InVersion(period.policy.format_version)) continue;
     if (period.figures.At(table).present() != apart) continue;

@@ -12,9 +12,9 @@
 
 #include "common/base/calendar.h"
 #include "format/schema/files.h"
+#include "format/verify/period_sums.h"
 #include "format/verify/policy.h"
 #include "format/verify/shape_check.h"
-#include "format/verify/totals.h"
 
 namespace daybook {
 
@@ -34,7 +34,7 @@ struct CheckedRows {
 // What the rules across files need. A part is absent until its file has been read.
 struct TreeFacts {
   // By month or year.
-  using Periods = std::map<std::string, Totals>;
+  using Periods = std::map<std::string, PeriodSums>;
   struct AllTime {
     double days = 0;
     ByResource<std::optional<double>> hours;
@@ -92,10 +92,10 @@ struct CheckedPeriod {
   bool adopted = context.vocabulary.Adopts(figures.Text(is_day ? "date" : "period"));
 };
 
-Totals CheckPeriod(const CheckedPeriod& period);
+PeriodSums CheckPeriod(const CheckedPeriod& period);
 CheckedRows CheckRows(const CheckedPeriod& period);
 // Each table must add up to the period's totals. A complaint's place is the table's key.
-void CheckRowSums(const CheckedRows& rows, const Totals& period, const Complain& complain);
+void CheckRowSums(const CheckedRows& rows, const PeriodSums& period, const Complain& complain);
 
 // The further rules of a policy that has monthly detail.
 void CheckPeriodDetail(const CheckedPeriod& period);

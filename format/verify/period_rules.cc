@@ -93,9 +93,10 @@ bool IsBlank(const Json& value) {
   return value.Items().empty() && !value.Number();
 }
 
-Totals CheckPeriod(const CheckedPeriod& period) {
-  const Shape& shape = *period.context.kind.shape.Find(period.is_day ? "days" : "periods")->item;
-  Totals totals(period.figures, shape, period.policy.format_version, period.adopted);
+PeriodSums CheckPeriod(const CheckedPeriod& period) {
+  const JsonShape& shape =
+      *period.context.kind.shape.Find(period.is_day ? "days" : "periods")->item;
+  PeriodSums totals(period.figures, shape, period.policy.format_version, period.adopted);
   CheckedRows rows = CheckRows(period);
   CheckRowSums(rows, totals, [&](const auto& key, const auto& text) { period.Fail(key, text); });
   totals.rows() = std::move(rows.named);

@@ -131,7 +131,7 @@ CheckedRows CheckRows(const CheckedPeriod& period) {
   return std::move(sums.checked);
 }
 
-void CheckRowSums(const CheckedRows& rows, const Totals& period, const Complain& complain) {
+void CheckRowSums(const CheckedRows& rows, const PeriodSums& period, const Complain& complain) {
   for (const CheckedRows::TableSum& sum : rows.tables) {
     size_t measure = 0;
     for (const Resource resource : {Resource::kGpu, Resource::kCpu}) {

@@ -4,7 +4,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "format/verify/totals.h"
+#include "format/verify/period_sums.h"
 
 namespace daybook {
 

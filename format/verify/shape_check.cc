@@ -23,7 +23,7 @@ constexpr double kLargestForeignCount = 0x1p60;
 
 absl::string_view ViewOf(std::string_view text) { return {text.data(), text.size()}; }
 
-std::string OutsideVocabulary(const Shape& shape) {
+std::string OutsideVocabulary(const JsonShape& shape) {
   return "is outside the vocabulary: it must be " +
          (shape.words == Words::kChoice ? "one of " + absl::StrJoin(shape.choices, ", ")
                                         : TermsOf(shape.words).expected);
@@ -40,22 +40,22 @@ class ShapeWalk {
 
   bool clean() const { return problems_ == 0; }
 
-  void Value(Element value, const Shape& shape) {
+  void Value(Element value, const JsonShape& shape) {
     if (value.is_null() && (shape.nullable || (foreign_ && !shape.needed))) return;
     switch (shape.kind) {
-      case Shape::Kind::kObject:
+      case JsonShape::Kind::kObject:
         return value.is_object() ? Object(value, shape) : Fail("must be an object");
-      case Shape::Kind::kMap:
+      case JsonShape::Kind::kMap:
         return value.is_object() ? Map(value, shape) : Fail("must be an object");
-      case Shape::Kind::kArray:
+      case JsonShape::Kind::kArray:
         return value.is_array() ? Array(value, shape) : Fail("must be a list");
-      case Shape::Kind::kBool:
+      case JsonShape::Kind::kBool:
         return value.is_bool() ? void() : Fail("must be true or false");
-      case Shape::Kind::kInteger:
+      case JsonShape::Kind::kInteger:
         return IsWhole(value) ? Number(value, shape) : Fail("must be a whole number");
-      case Shape::Kind::kNumber:
+      case JsonShape::Kind::kNumber:
         return value.is_number() ? Number(value, shape) : Fail("must be a number");
-      case Shape::Kind::kText:
+      case JsonShape::Kind::kText:
         return value.is_string() ? Text(value, shape) : Fail("must be a string");
     }
   }
@@ -74,7 +74,7 @@ class ShapeWalk {
   }
 
   // In a foreign file, only dates, months and years must have their form.
-  bool Allows(const Shape& shape, absl::string_view text) const {
+  bool Allows(const JsonShape& shape, absl::string_view text) const {
     const bool period = shape.words == Words::kDate || shape.words == Words::kMonth ||
                         shape.words == Words::kYear || shape.words == Words::kReportingYear;
     return (foreign_ && !period) || vocabulary_.Allows(shape, text);
@@ -96,16 +96,16 @@ class ShapeWalk {
     complain_(place, absl::StrCat(parts...));
   }
 
-  void Descend(Step step, Element value, const Shape& shape) {
+  void Descend(Step step, Element value, const JsonShape& shape) {
     steps_.push_back(step);
     Value(value, shape);
     steps_.pop_back();
   }
 
-  void Number(Element value, const Shape& shape) {
+  void Number(Element value, const JsonShape& shape) {
     const double number = value.get_double().value_unsafe();
     if (foreign_) {
-      const bool count = shape.kind == Shape::Kind::kInteger;
+      const bool count = shape.kind == JsonShape::Kind::kInteger;
       const double most = count ? kLargestForeignCount : kLargestForeignNumber;
       const double least = shape.least < 0 ? -most : 0;
       if (number < least || number > most) Fail("must be a number from ", least, " to ", most);
@@ -116,11 +116,11 @@ class ShapeWalk {
     Fail("must be from ", shape.least, " to ", shape.most);
   }
 
-  void Text(Element value, const Shape& shape) {
+  void Text(Element value, const JsonShape& shape) {
     if (!Allows(shape, ViewOf(value.get_string().value_unsafe()))) Fail(OutsideVocabulary(shape));
   }
 
-  void Array(Element value, const Shape& shape) {
+  void Array(Element value, const JsonShape& shape) {
     size_t index = 0;
     const simdjson::dom::array items = value.get_array().value_unsafe();
     for (const Element item : items) {
@@ -129,7 +129,7 @@ class ShapeWalk {
     }
   }
 
-  void Map(Element value, const Shape& shape) {
+  void Map(Element value, const JsonShape& shape) {
     absl::flat_hash_set<absl::string_view> seen;
     size_t number = 0;
     const simdjson::dom::object entries = value.get_object().value_unsafe();
@@ -151,7 +151,7 @@ class ShapeWalk {
   }
 
   // Keys mostly come in the schema's order, so the search starts after the last one found.
-  size_t FindField(const Shape& shape, absl::string_view key, size_t start) const {
+  size_t FindField(const JsonShape& shape, absl::string_view key, size_t start) const {
     const size_t count = shape.fields.size();
     for (size_t i = 0; i < count; ++i) {
       const size_t place = start + i < count ? start + i : start + i - count;
@@ -161,7 +161,7 @@ class ShapeWalk {
     return count;
   }
 
-  void Object(Element value, const Shape& shape) {
+  void Object(Element value, const JsonShape& shape) {
     const bool was_adopted = adopted_;
     if (std::string_view period;
         !shape.period_key.empty() && value[shape.period_key].get(period) == simdjson::SUCCESS) {
@@ -189,7 +189,7 @@ class ShapeWalk {
     adopted_ = was_adopted;
   }
 
-  void RequireFields(Element value, const Shape& shape, uint64_t seen) {
+  void RequireFields(Element value, const JsonShape& shape, uint64_t seen) {
     for (size_t place = 0; place < shape.fields.size(); ++place) {
       const ShapeField& field = shape.fields[place];
       if ((seen >> place & 1) == 0 && IsRequired(field, value)) Fail("lacks the key ", field.key);
@@ -215,14 +215,14 @@ class ShapeWalk {
 
 }  // namespace
 
-bool CheckShape(const Json& top, const Shape& shape, int version, const Vocabulary& vocabulary,
+bool CheckShape(const Json& top, const JsonShape& shape, int version, const Vocabulary& vocabulary,
                 const Complain& complain) {
   ShapeWalk walk(version, vocabulary, complain);
   walk.Value(top.element(), shape);
   return walk.clean();
 }
 
-absl::Status CheckForeignShape(const Json& top, const Shape& shape) {
+absl::Status CheckForeignShape(const Json& top, const JsonShape& shape) {
   absl::Status first;
   const Complain complain = [&first](const std::string& place, const std::string& message) {
     first.Update(Failure(place.empty() ? "the whole" : place, " ", message));

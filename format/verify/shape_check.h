@@ -16,11 +16,11 @@ namespace daybook {
 using Complain = std::function<void(const std::string& place, const std::string& message)>;
 
 // False if it complained. What it says repeats no key or string that it refused.
-bool CheckShape(const Json& top, const Shape& shape, int version, const Vocabulary& vocabulary,
+bool CheckShape(const Json& top, const JsonShape& shape, int version, const Vocabulary& vocabulary,
                 const Complain& complain);
 
 // For a file that another program may have written: the first value that is no figure or date at
 // all, or is needed and missing. It may have any other keys and names.
-absl::Status CheckForeignShape(const Json& top, const Shape& shape);
+absl::Status CheckForeignShape(const Json& top, const JsonShape& shape);
 
 }  // namespace daybook

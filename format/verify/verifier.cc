@@ -107,7 +107,7 @@ class TreeRules {
     for (const auto& [name, totals] : *facts_.monthly) {
       const absl::CivilMonth month = ParseMonth(name).value_or(absl::CivilMonth());
       if (reporting && starts == 1) continue;
-      Totals& sum =
+      PeriodSums& sum =
           sums[reporting ? absl::StrCat("FY", month.year() + (month.month() >= starts ? 1 : 0))
                          : name.substr(0, 4)];
       sum.Add(totals);
@@ -162,7 +162,7 @@ class TreeRules {
   }
 
   void CheckRecords() const {
-    Totals years;
+    PeriodSums years;
     for (const auto& year : *facts_.yearly) years.Add(year.second);
     const auto require = [this](bool holds, const std::string& key) {
       if (!holds) Fail("data/records.json", key, "is not what the years add up to");

@@ -62,7 +62,7 @@ Vocabulary::Vocabulary(const Policy& policy) : policy_(&policy) {
   add(policy.fallback);
 }
 
-bool Vocabulary::Allows(const Shape& shape, absl::string_view text) const {
+bool Vocabulary::Allows(const JsonShape& shape, absl::string_view text) const {
   const auto listed = [&](std::set<std::string> Policy::*list) {
     return policy_ == nullptr || (policy_->*list).contains(std::string(text));
   };

@@ -28,7 +28,7 @@ class Vocabulary {
   explicit Vocabulary(const Policy& policy);
 
   // Whether `text` may be a value of `shape`, or a key if that is a map.
-  bool Allows(const Shape& shape, absl::string_view text) const;
+  bool Allows(const JsonShape& shape, absl::string_view text) const;
 
   // Whether a date, month or year has an adopted day.
   bool Adopts(absl::string_view period) const;

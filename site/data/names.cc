@@ -56,7 +56,7 @@ std::vector<NamedRow> AddByName(const std::vector<NamedRow>& rows) {
 
 // The total less the named rows. The fallback row's own figure is taken where the two differ only
 // by the rounding of the rows.
-NamedAmount Rest(const Ranking& ranking, Value total,
+NamedAmount Rest(const NameRanking& ranking, Value total,
                  absl::FunctionRef<Value(const NamedRow&)> of) {
   if (!total) return {std::nullopt, true};
   double left = *total;
@@ -66,7 +66,7 @@ NamedAmount Rest(const Ranking& ranking, Value total,
   return {std::abs(left - published) <= rounding ? published : std::max(0.0, left), true};
 }
 
-void Rank(Ranking& ranking) {
+void Rank(NameRanking& ranking) {
   const auto weight = [&ranking](const NamedRow& row) {
     double sum = 0;
     for (const Resource resource : kRanked) {
@@ -95,7 +95,7 @@ const LevelTerms& TermsOf(Level level) {
   return kTerms[IndexOf(level)];
 }
 
-Ranking RankingOf(const Published& data, const Json& figures, Level level) {
+NameRanking RankingOf(const Published& data, const Json& figures, Level level) {
   const Group& fallback = data.policy().fallback;
   const bool published = figures.At(TermsOf(level).plural).present();
   const char* parent = level == Level::kDivision ? "" : TermsOf(Above(level)).noun;
@@ -105,7 +105,7 @@ Ranking RankingOf(const Published& data, const Json& figures, Level level) {
   }
 
   const std::array others = {&fallback.name, &fallback.department, &fallback.division};
-  Ranking ranking;
+  NameRanking ranking;
   if (!published) rows = AddByName(rows);
   for (NamedRow& row : rows) {
     if (row.name == fallback.name || row.name == *others[IndexOf(level)]) {
@@ -128,9 +128,9 @@ Ranking RankingOf(const Published& data, const Json& figures, Level level) {
   return ranking;
 }
 
-Ranking JoinRankings(const std::vector<const Ranking*>& clusters) {
-  Ranking joint{.other = {.name = clusters.front()->other.name}};
-  for (const Ranking* cluster : clusters) {
+NameRanking JoinRankings(const std::vector<const NameRanking*>& clusters) {
+  NameRanking joint{.other = {.name = clusters.front()->other.name}};
+  for (const NameRanking* cluster : clusters) {
     joint.rows.insert(joint.rows.end(), cluster->rows.begin(), cluster->rows.end());
     for (const Resource resource : kRanked) {
       joint.total[resource] = Plus(joint.total[resource], cluster->total[resource]);
@@ -143,7 +143,7 @@ Ranking JoinRankings(const std::vector<const Ranking*>& clusters) {
   return joint;
 }
 
-std::vector<const NamedRow*> Largest(const Ranking& ranking, Resource resource) {
+std::vector<const NamedRow*> Largest(const NameRanking& ranking, Resource resource) {
   std::vector<const NamedRow*> rows;
   for (const NamedRow& row : ranking.rows) {
     if (row.hours[resource].value > 0) rows.push_back(&row);
@@ -157,7 +157,7 @@ std::vector<const NamedRow*> Largest(const Ranking& ranking, Resource resource) 
 Names::Names(const Published& data) {
   for (const PagePeriod* period : data.periods().All()) {
     for (const Level level : kLevels) {
-      const Ranking& ranking = rankings_[IndexOf(level)][period->id] =
+      const NameRanking& ranking = rankings_[IndexOf(level)][period->id] =
           RankingOf(data, data.Rollup(*period), level);
       for (const NamedRow& row : ranking.rows) {
         Entry& entry = entries_[IndexOf(level)][row.name];
@@ -194,7 +194,7 @@ void Names::ChooseColors(const Published& data) {
   }
 }
 
-const Ranking& Names::In(const PagePeriod& period, Level level) const {
+const NameRanking& Names::In(const PagePeriod& period, Level level) const {
   return rankings_[IndexOf(level)].at(period.id);
 }
 

@@ -45,7 +45,7 @@ struct NamedRow {
   Value people;
 };
 
-struct Ranking {
+struct NameRanking {
   // By their shares of the cluster's CPU-hours and GPU-hours together, largest first.
   std::vector<NamedRow> rows;
   // The rest of the total.
@@ -55,12 +55,12 @@ struct Ranking {
 
 // Of a day, a month or a year. Where departments or divisions are not published, they are the sums
 // of their named groups.
-Ranking RankingOf(const Published& data, const Json& figures, Level level);
+NameRanking RankingOf(const Published& data, const Json& figures, Level level);
 // Adds up several clusters' rows by name.
-Ranking JoinRankings(const std::vector<const Ranking*>& clusters);
+NameRanking JoinRankings(const std::vector<const NameRanking*>& clusters);
 
 // The rows that a chart of `resource` draws one by one.
-std::vector<const NamedRow*> Largest(const Ranking& ranking, Resource resource);
+std::vector<const NamedRow*> Largest(const NameRanking& ranking, Resource resource);
 
 // Every name's page and colour, and every period's rankings.
 class Names {
@@ -79,7 +79,7 @@ class Names {
   Names(const Names&) = delete;
   Names& operator=(const Names&) = delete;
 
-  const Ranking& In(const PagePeriod& period, Level level) const;
+  const NameRanking& In(const PagePeriod& period, Level level) const;
   const std::map<std::string, Entry>& Entries(Level level) const;
   // Empty for a name without a page.
   std::string PathOf(Level level, const std::string& name) const;
@@ -87,7 +87,7 @@ class Names {
  private:
   void ChooseColors(const Published& data);
 
-  std::array<std::map<std::string, Ranking>, kLevels.size()> rankings_;
+  std::array<std::map<std::string, NameRanking>, kLevels.size()> rankings_;
   std::array<std::map<std::string, Entry>, kLevels.size()> entries_;
 };
 

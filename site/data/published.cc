@@ -16,7 +16,7 @@ Repository::GroupsByMonth ChartedGroups(const Published& data) {
     for (const Json& rollup : data.repository().Periods(file)) {
       const PagePeriod period =
           PagePeriod::Named(rollup.Text("period"), data.policy().reporting_year_starts);
-      const Ranking ranking = RankingOf(data, rollup, Level::kGroup);
+      const NameRanking ranking = RankingOf(data, rollup, Level::kGroup);
       for (const Resource resource : {Resource::kCpu, Resource::kGpu}) {
         for (const NamedRow* row : Largest(ranking, resource)) {
           for (absl::CivilMonth month(period.start); Date(month) <= period.end; ++month) {

@@ -30,7 +30,7 @@ Value CostOf(const Published& data, const PagePeriod& period) {
 
 // Cost is known by the month, and may lag behind the days.
 void CompareCost(const Published& data, const PagePeriod& period, int months_back,
-                 Comparison& comparison) {
+                 LikeForLike& comparison) {
   Value now;
   Value before;
   comparison.now.cost = comparison.before.cost = std::nullopt;
@@ -50,18 +50,18 @@ void CompareCost(const Published& data, const PagePeriod& period, int months_bac
   comparison.before.cost = before;
 }
 
-Comparison CompareDays(const Published& data, const PagePeriod& period, int months_back) {
-  Comparison comparison;
+LikeForLike CompareDays(const Published& data, const PagePeriod& period, int months_back) {
+  LikeForLike comparison;
   ByResource<bool> uneven{};
   for (Date date = period.first; date <= period.last; ++date) {
     const Date counterpart(date.year(), date.month() - months_back, date.day());
-    const Totals now = Totals::OfDay(data.Day(date));
-    const Totals before = Totals::OfDay(data.Day(counterpart));
+    const SiteTotals now = SiteTotals::OfDay(data.Day(date));
+    const SiteTotals before = SiteTotals::OfDay(data.Day(counterpart));
     if (now.days == 0 || before.days == 0 || counterpart.day() != date.day()) continue;
     comparison.now.Add(now);
     comparison.before.Add(before);
     for (const Resource resource : kResources) {
-      const auto lacks = [resource](const Totals& day) {
+      const auto lacks = [resource](const SiteTotals& day) {
         return !day.of[resource].allocated && day.jobs > 0;
       };
       if (lacks(now) != lacks(before)) uneven[resource] = true;
@@ -88,9 +88,9 @@ Value Unrounded(Value published, Value quotient) {
                                                                               : published;
 }
 
-Totals Totals::OfDay(const Json& day) {
+SiteTotals SiteTotals::OfDay(const Json& day) {
   if (!day.present()) return {};
-  Totals totals{.days = 1, .jobs = day.Number("jobs.total")};
+  SiteTotals totals{.days = 1, .jobs = day.Number("jobs.total")};
   for (const Resource resource : kResources) {
     ResourceTotals& hours = totals.of[resource] = HoursOf(day, resource);
     if (!hours.installed || !hours.allocated) {
@@ -104,15 +104,15 @@ Totals Totals::OfDay(const Json& day) {
   return totals;
 }
 
-Totals Totals::Of(const Published& data, const PagePeriod& period) {
+SiteTotals SiteTotals::Of(const Published& data, const PagePeriod& period) {
   const Json rollup = data.Rollup(period);
-  Totals days;
+  SiteTotals days;
   for (Date date = period.first; date <= period.last; ++date) days.Add(OfDay(data.Day(date)));
-  Totals totals{.days = days.days,
-                .jobs = rollup.Number("jobs.total"),
-                .cost = CostOf(data, period),
-                .people = rollup.Number("unique_users"),
-                .median_wait = WaitsOf(rollup).Number("p50")};
+  SiteTotals totals{.days = days.days,
+                    .jobs = rollup.Number("jobs.total"),
+                    .cost = CostOf(data, period),
+                    .people = rollup.Number("unique_users"),
+                    .median_wait = WaitsOf(rollup).Number("p50")};
   for (const Resource resource : kResources) {
     ResourceTotals& hours = totals.of[resource] = HoursOf(rollup, resource);
     hours.days = days.of[resource].days;
@@ -123,13 +123,13 @@ Totals Totals::Of(const Published& data, const PagePeriod& period) {
   return totals;
 }
 
-Totals Totals::OfStep(const Published& data, const Json& row) {
+SiteTotals SiteTotals::OfStep(const Published& data, const Json& row) {
   const std::string id = row.Text("period");
   const PagePeriod* month = id.empty() ? nullptr : data.periods().Find(id);
   return month ? Of(data, *month) : OfDay(row);
 }
 
-void Totals::Add(const Totals& other) {
+void SiteTotals::Add(const SiteTotals& other) {
   days += other.days;
   jobs = Plus(jobs, other.jobs);
   cost = Plus(cost, other.cost);
@@ -151,13 +151,13 @@ Json WaitsOf(const Json& figures) {
   return pooled.present() ? pooled : figures.At("wait_seconds");
 }
 
-std::optional<Comparison> CompareWithBefore(const Published& data, const PagePeriod& period,
-                                            int months_back) {
+std::optional<LikeForLike> CompareWithBefore(const Published& data, const PagePeriod& period,
+                                             int months_back) {
   const PagePeriod* before = data.periods().Find(period.Before(months_back));
   if (before == nullptr) return std::nullopt;
-  Comparison comparison;
+  LikeForLike comparison;
   if (IsWhole(data, period) && IsWhole(data, *before)) {
-    comparison = {Totals::Of(data, period), Totals::Of(data, *before), true};
+    comparison = {SiteTotals::Of(data, period), SiteTotals::Of(data, *before), true};
   } else {
     comparison = CompareDays(data, period, months_back);
     const double days = data.Rollup(period).Number("days").value_or(0);
@@ -166,7 +166,7 @@ std::optional<Comparison> CompareWithBefore(const Published& data, const PagePer
   }
   for (const Resource resource : kResources) {
     // A utilization that rests on a few days is no measure of the period.
-    for (Totals* side : {&comparison.now, &comparison.before}) {
+    for (SiteTotals* side : {&comparison.now, &comparison.before}) {
       if (side->of[resource].days < kLeastPairedShare * side->days)
         side->of[resource].measured = {};
     }

@@ -35,13 +35,13 @@ struct ResourceTotals {
   Value down;
 };
 
-struct Totals {
-  static Totals OfDay(const Json& day);
-  static Totals Of(const Published& data, const PagePeriod& period);
+struct SiteTotals {
+  static SiteTotals OfDay(const Json& day);
+  static SiteTotals Of(const Published& data, const PagePeriod& period);
   // Of a day or a month along a chart's axis.
-  static Totals OfStep(const Published& data, const Json& row);
+  static SiteTotals OfStep(const Published& data, const Json& row);
 
-  void Add(const Totals& other);
+  void Add(const SiteTotals& other);
 
   double days = 0;
   ByResource<ResourceTotals> of{};
@@ -57,9 +57,9 @@ Json WaitsOf(const Json& figures);
 
 // A period beside the one before it, over the days that both have. A figure that cannot be compared
 // like for like is missing.
-struct Comparison {
-  Totals now;
-  Totals before;
+struct LikeForLike {
+  SiteTotals now;
+  SiteTotals before;
   // Whether both periods have all their days, and whether any of this one's has no counterpart.
   bool whole = false;
   bool leaves_out_days = false;
@@ -67,7 +67,7 @@ struct Comparison {
 
 // With the period that starts `months_back` earlier. None unless nearly all of this one's days have
 // a counterpart.
-std::optional<Comparison> CompareWithBefore(const Published& data, const PagePeriod& period,
-                                            int months_back);
+std::optional<LikeForLike> CompareWithBefore(const Published& data, const PagePeriod& period,
+                                             int months_back);
 
 }  // namespace daybook::site

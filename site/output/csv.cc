@@ -22,15 +22,16 @@ constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
 constexpr std::array kUnitHeadings = {"", " (0 to 1)", " (seconds)", " (bytes)"};
 
 // A column for each plain field of the items of a published list, named for the field's path.
-Fields Columns(const Shape& list) {
+Fields Columns(const JsonShape& list) {
   Fields columns;
-  VisitFields(*list.item, kFormatVersion, [&columns](const std::string& path, const Shape& field) {
-    if (!field.item) columns.push_back(path);
-  });
+  VisitFields(*list.item, kFormatVersion,
+              [&columns](const std::string& path, const JsonShape& field) {
+                if (!field.item) columns.push_back(path);
+              });
   return columns;
 }
 
-const Shape& PeriodList() { return *SchemaOfFile(kMonthlyPath)->shape.Find("periods"); }
+const JsonShape& PeriodList() { return *SchemaOfFile(kMonthlyPath)->shape.Find("periods"); }
 
 std::vector<Json> Periods(const Repository& data, absl::string_view granularity) {
   return data.Periods(absl::StrCat("rollups/", granularity));

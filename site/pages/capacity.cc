@@ -19,7 +19,7 @@ namespace {
 // Some node of a large cluster is always down.
 constexpr double kOutageShare = 0.1;
 
-Table HoursTable(const Published& data, const Totals& totals) {
+Table HoursTable(const Published& data, const SiteTotals& totals) {
   Table table{.title = "Where did the time go?",
               .subtitle = "Hours installed, and how they were spent",
               .columns = {"Resource", "Installed", "Allocated", "Idle", "Down",
@@ -49,13 +49,13 @@ Table HoursTable(const Published& data, const Totals& totals) {
   return table;
 }
 
-Chart CapacityChart(const Published& data, const Timeline& days, Resource resource) {
+Chart CapacityChart(const Published& data, const TimeAxis& days, Resource resource) {
   const auto capacity = [&](const char* key) {
     return days.Values(
         [&](const Json& day) { return day.At(KeysOf(resource).capacity).Number(key); });
   };
   const auto down = [resource](const Json& day) {
-    const ResourceTotals hours = Totals::OfDay(day).of[resource];
+    const ResourceTotals hours = SiteTotals::OfDay(day).of[resource];
     return hours.days_from_sreport > 0 ? hours.down : std::nullopt;
   };
   page::Series allocated =
@@ -63,7 +63,7 @@ Chart CapacityChart(const Published& data, const Timeline& days, Resource resour
   allocated.name = "Allocated";
   const auto overfull =
       static_cast<double>(std::ranges::count_if(days.rows(), [resource](const Json& day) {
-        return Totals::OfDay(day).of[resource].InstalledUtilization() > 1.001;
+        return SiteTotals::OfDay(day).of[resource].InstalledUtilization() > 1.001;
       }));
   return MarkedWithoutSreport(days, resource)
       .Plot({.title = absl::StrCat("Where did the ", Kind(resource), " time go?"),
@@ -80,7 +80,7 @@ Chart CapacityChart(const Published& data, const Timeline& days, Resource resour
                                         "and idle hours add up to more than it.")});
 }
 
-double ShareDown(const Published& data, const Totals& day) {
+double ShareDown(const Published& data, const SiteTotals& day) {
   double share = 0;
   for (const Resource resource : data.processors()) {
     share = std::max(share, Share(day.of[resource].down, day.of[resource].installed).value_or(0));
@@ -97,10 +97,10 @@ void AddOutages(const Published& data, const PagePeriod& period, Section& sectio
     table.columns.push_back(Hours(resource) + " down");
   for (Date date = period.first; date <= period.last; ++date) {
     const Date first = date;
-    Totals outage;
+    SiteTotals outage;
     double worst = 0;
     for (; date <= period.last; ++date) {
-      const Totals day = Totals::OfDay(data.Day(date));
+      const SiteTotals day = SiteTotals::OfDay(data.Day(date));
       if (ShareDown(data, day) < kOutageShare) break;
       outage.Add(day);
       worst = std::max(worst, ShareDown(data, day));
@@ -119,7 +119,7 @@ void AddOutages(const Published& data, const PagePeriod& period, Section& sectio
 }
 
 void AddCheck(const Published& data, const PagePeriod& period, Section& section) {
-  const Timeline days = Timeline::Days(data, period);
+  const TimeAxis days = TimeAxis::Days(data, period);
   std::vector<std::string> findings;
   std::vector<Chart> charts;
   for (const Resource resource : data.resources()) {
@@ -167,7 +167,7 @@ Document CapacityPage(const Subject& subject) {
   Document document =
       PeriodDocument(data, period, "Capacity", "How much of the cluster was allocated");
   const Headlines headlines = Headlines::Of(data, period);
-  const Timeline days = Timeline::Days(data, period);
+  const TimeAxis days = TimeAxis::Days(data, period);
 
   Tiles tiles;
   bool reported = false;

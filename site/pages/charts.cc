@@ -18,7 +18,7 @@ page::Series ResourceSeries(const std::vector<Resource>& resources, Resource res
           .color = place == 0 ? 0 : static_cast<int>(place) + 1};
 }
 
-Chart HoursChart(const Published& data, const Timeline& line, Resource resource) {
+Chart HoursChart(const Published& data, const TimeAxis& line, Resource resource) {
   return line.Plot({.title = absl::StrCat("How much ", Kind(resource), " time was delivered?"),
                     .subtitle = absl::StrCat(Hours(resource), " allocated each ", line.unit()),
                     .series = {ResourceSeries(data.resources(), resource,
@@ -26,16 +26,16 @@ Chart HoursChart(const Published& data, const Timeline& line, Resource resource)
                     .half = true});
 }
 
-Chart UtilizationChart(const Published& data, const Timeline& line) {
+Chart UtilizationChart(const Published& data, const TimeAxis& line) {
   Chart chart{.kind = ChartKind::kLine,
               .title = "How full was the cluster?",
               .subtitle = absl::StrCat("Share of the available time allocated each ", line.unit()),
               .unit = Unit::kPercent,
               .half = true};
-  Timeline marked = line;
+  TimeAxis marked = line;
   for (const Resource resource : data.processors()) {
     const std::vector<Value> shares = line.Values(
-        [&](const Json& row) { return Totals::OfStep(data, row).of[resource].Utilization(); });
+        [&](const Json& row) { return SiteTotals::OfStep(data, row).of[resource].Utilization(); });
     if (std::ranges::none_of(shares, &Value::has_value)) continue;
     chart.series.push_back(ResourceSeries(data.resources(), resource, shares));
     chart.series.back().name = std::string(kResourceTerms[resource].noun);
@@ -45,7 +45,7 @@ Chart UtilizationChart(const Published& data, const Timeline& line) {
   return marked.Plot(std::move(chart));
 }
 
-Chart WaitChart(const Published& data, const Timeline& line) {
+Chart WaitChart(const Published& data, const TimeAxis& line) {
   const auto waits = [&line](const char* percentile) {
     return line.Values([percentile](const Json& row) { return WaitsOf(row).Number(percentile); });
   };
@@ -68,7 +68,7 @@ Chart WaitChart(const Published& data, const Timeline& line) {
            .half = true});
 }
 
-Timeline MarkedWithoutSreport(const Timeline& line, Resource resource) {
+TimeAxis MarkedWithoutSreport(const TimeAxis& line, Resource resource) {
   const auto reported = [resource](const Json& day) {
     return day.At(KeysOf(resource).utilization).Flag("from_sreport");
   };

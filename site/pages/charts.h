@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/words.h"
 
 namespace daybook::site {
@@ -13,11 +13,11 @@ page::Series ResourceSeries(const std::vector<Resource>& resources, Resource res
                             std::vector<Value> values);
 
 // Each takes half of a page.
-Chart HoursChart(const Published& data, const Timeline& line, Resource resource);
-Chart UtilizationChart(const Published& data, const Timeline& line);
-Chart WaitChart(const Published& data, const Timeline& line);
+Chart HoursChart(const Published& data, const TimeAxis& line, Resource resource);
+Chart UtilizationChart(const Published& data, const TimeAxis& line);
+Chart WaitChart(const Published& data, const TimeAxis& line);
 
 // Marks the days without sreport, unless none has it.
-Timeline MarkedWithoutSreport(const Timeline& line, Resource resource);
+TimeAxis MarkedWithoutSreport(const TimeAxis& line, Resource resource);
 
 }  // namespace daybook::site

@@ -10,22 +10,22 @@
 
 namespace daybook::site {
 
-std::optional<Comparison> JointComparison(const Clusters& clusters, const PagePeriod& period,
-                                          int months_back) {
-  Comparison joint{.whole = true};
+std::optional<LikeForLike> JointComparison(const Clusters& clusters, const PagePeriod& period,
+                                           int months_back) {
+  LikeForLike joint{.whole = true};
   ByResource<bool> uneven{};
   ByResource<bool> uneven_capacity{};
   bool uneven_cost = false;
   for (const SiteCluster& cluster : clusters) {
     const PagePeriod* own = cluster.Own(period.id);
     if (!own && !cluster.Own(period.Before(months_back))) continue;
-    const std::optional<Comparison> one =
+    const std::optional<LikeForLike> one =
         own ? CompareWithBefore(cluster.data, *own, months_back) : std::nullopt;
     if (!one || one->leaves_out_days) return std::nullopt;
     joint.now.Add(one->now);
     joint.before.Add(one->before);
     joint.whole = joint.whole && one->whole;
-    uneven_cost = uneven_cost || (Totals::Of(cluster.data, *own).cost && !one->now.cost);
+    uneven_cost = uneven_cost || (SiteTotals::Of(cluster.data, *own).cost && !one->now.cost);
     for (const Resource resource : cluster.data.processors()) {
       const ResourceTotals& now = one->now.of[resource];
       const ResourceTotals& before = one->before.of[resource];
@@ -53,7 +53,7 @@ Headlines JointHeadlines(const Clusters& clusters, const PagePeriod& period) {
   for (const SiteCluster& cluster : clusters) {
     const PagePeriod* own = cluster.Own(period.id);
     if (own == nullptr) continue;
-    const Totals totals = Totals::Of(cluster.data, *own);
+    const SiteTotals totals = SiteTotals::Of(cluster.data, *own);
     joint.totals.Add(totals);
     for (const Resource resource : cluster.data.processors()) {
       if (std::ranges::count(joint.processors, resource) == 0) {
@@ -77,13 +77,13 @@ Headlines JointHeadlines(const Clusters& clusters, const PagePeriod& period) {
 }
 
 Chart HoursByCluster(const Clusters& clusters, Resource resource, const std::string& file,
-                     absl::FunctionRef<Timeline(const Published&)> axis_of) {
+                     absl::FunctionRef<TimeAxis(const Published&)> axis_of) {
   Chart chart{.title = absl::StrCat("How much ", Kind(resource), " time was delivered?"),
               .stacked = true,
               .half = true};
   for (size_t place = 0; place < clusters.size(); ++place) {
     const Published& data = clusters[place].data;
-    const Timeline steps = axis_of(data);
+    const TimeAxis steps = axis_of(data);
     if (!data.Has(resource) || !steps.Latest().present()) continue;
     const Chart axis = steps.Plot({});
     chart.subtitle =

@@ -9,7 +9,7 @@
 
 #include "site/data/names.h"
 #include "site/data/published.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/headlines.h"
 
 namespace daybook::site {
@@ -31,14 +31,14 @@ struct SiteCluster {
 using Clusters = std::vector<SiteCluster>;
 
 // None unless every cluster that has either period can compare the two.
-std::optional<Comparison> JointComparison(const Clusters& clusters, const PagePeriod& period,
-                                          int months_back);
+std::optional<LikeForLike> JointComparison(const Clusters& clusters, const PagePeriod& period,
+                                           int months_back);
 
 Headlines JointHeadlines(const Clusters& clusters, const PagePeriod& period);
 
 // Each cluster's name in the legend leads to its own `file`.
 Chart HoursByCluster(const Clusters& clusters, Resource resource, const std::string& file,
-                     absl::FunctionRef<Timeline(const Published&)> axis_of);
+                     absl::FunctionRef<TimeAxis(const Published&)> axis_of);
 
 // The overview of several clusters together, or their report.
 Document JointPage(const Clusters& clusters, const PagePeriod& period, bool report);

@@ -6,7 +6,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "format/schema/resource_keys.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/groups.h"
 #include "site/pages/headlines.h"
 #include "site/pages/pages.h"
@@ -18,7 +18,7 @@ constexpr int kCohortMonths = 24;
 
 Chart GroupChart(const Subject& subject, Resource resource) {
   const auto& [data, names, period] = subject;
-  const Timeline steps = Timeline::Steps(data, period);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
   Chart chart{
       .title = absl::StrCat("When did the largest groups use ", kResourceTerms[resource].noun, "?"),
       .subtitle = absl::StrCat(Hours(resource), " named for them each ", steps.unit()),
@@ -52,7 +52,7 @@ Chart GroupChart(const Subject& subject, Resource resource) {
 }
 
 Tile NamedTile(const Subject& subject, Level level) {
-  const Ranking& ranking = subject.names.In(subject.period, level);
+  const NameRanking& ranking = subject.names.In(subject.period, level);
   std::vector<std::string> shares;
   for (const Resource resource : subject.data.processors()) {
     const Value rest = Share(ranking.other.hours[resource].value, ranking.total[resource]);
@@ -66,8 +66,8 @@ Tile NamedTile(const Subject& subject, Level level) {
 
 void AddGrowth(const Published& data, const PagePeriod& period, Section& section) {
   const Json growth = data.File("growth");
-  const Timeline steps = Timeline::Steps(data, period);
-  const Timeline months = Timeline::History(data, period, kCohortMonths);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
+  const TimeAxis months = TimeAxis::History(data, period, kCohortMonths);
   section.Add(steps.Plot(
       {.title = "How many people were active?",
        .subtitle = absl::StrCat("People with a job running, each ", steps.unit()),
@@ -89,7 +89,7 @@ void AddGrowth(const Published& data, const PagePeriod& period, Section& section
        .note = from_start ? "In the first month on record, everyone counts as new." : "",
        .half = true}));
 
-  const Timeline cohorts = months.Over(growth.At("retention"), "cohort");
+  const TimeAxis cohorts = months.Over(growth.At("retention"), "cohort");
   Chart retention = cohorts.Plot(
       {.kind = ChartKind::kLine,
        .title = "Do newcomers stay?",

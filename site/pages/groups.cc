@@ -44,7 +44,7 @@ std::string OtherSentence(const std::string& fallback) {
                       "single someone out.");
 }
 
-Table RankingTable(const Ranking& ranking, Level level, const std::vector<Resource>& processors,
+Table RankingTable(const NameRanking& ranking, Level level, const std::vector<Resource>& processors,
                    const TableShape& shape, const NameLinks& links) {
   Table table{.title = absl::StrCat("Which ", TermsOf(level).plural, " did it serve?"),
               .columns = {TermsOf(level).heading},
@@ -84,7 +84,7 @@ Table RankingTable(const Ranking& ranking, Level level, const std::vector<Resour
 }
 
 Table RankingTable(const Subject& subject, Level level, const TableShape& shape) {
-  const Ranking& ranking = subject.names.In(subject.period, level);
+  const NameRanking& ranking = subject.names.In(subject.period, level);
   if (ranking.rows.empty()) return {};
   const NameLinks links = [&subject](Level of, const std::string& name) {
     return name.empty() ? Dated(subject.period, absl::StrCat("community.html#", TermsOf(of).plural))

@@ -27,7 +27,7 @@ struct TableShape {
 using NameLinks = std::function<std::string(Level level, const std::string& name)>;
 
 // A row for each name, with each of `processors` side by side, and then the rest of the total.
-Table RankingTable(const Ranking& ranking, Level level, const std::vector<Resource>& processors,
+Table RankingTable(const NameRanking& ranking, Level level, const std::vector<Resource>& processors,
                    const TableShape& shape, const NameLinks& links);
 // The same for one cluster, with the note on what is not named.
 Table RankingTable(const Subject& subject, Level level, const TableShape& shape);

@@ -6,7 +6,7 @@
 
 #include "format/release/paths.h"
 #include "site/data/dates.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/sections.h"
 
 namespace daybook::site {
@@ -15,7 +15,7 @@ namespace {
 constexpr int kHardwareMonths = 240;
 
 Chart HardwareChart(const Published& data, const PagePeriod& period) {
-  const Timeline line = Timeline::History(data, period, kHardwareMonths);
+  const TimeAxis line = TimeAxis::History(data, period, kHardwareMonths);
   std::vector<Json> entries;
   std::vector<std::string> models;
   for (const std::string& id : line.ids()) {

@@ -12,34 +12,34 @@
 namespace daybook::site {
 namespace {
 
-enum class Step { kRelative, kPoints, kFromValue };
+enum class ChangeForm { kRelative, kPoints, kFromValue };
 
-std::string LikePeriod(const PagePeriod& period, const Comparison& comparison) {
+std::string LikePeriod(const PagePeriod& period, const LikeForLike& comparison) {
   std::string before = InWords(period.Before());
   if (comparison.whole) return before;
   if (!comparison.leaves_out_days) return absl::StrCat("the same days of ", before);
   return absl::StrCat(before, ", over the ", Count(comparison.now.days, "day"), " that both have");
 }
 
-std::string ChangeText(Value now, Value before, Step step, const std::string& like) {
+std::string ChangeText(Value now, Value before, ChangeForm step, const std::string& like) {
   if (!now || !before) return "No like figure to compare with";
   const char* arrow = *now > *before ? "▲ " : "▼ ";
-  if (step == Step::kFromValue) {
+  if (step == ChangeForm::kFromValue) {
     if (Duration(now) == Duration(before)) return absl::StrCat("No change from ", like);
     return absl::StrCat(arrow, "from ", Duration(before), " in ", like);
   }
-  if (step == Step::kRelative && *before == 0 && *now > 0) {
+  if (step == ChangeForm::kRelative && *before == 0 && *now > 0) {
     return absl::StrCat(arrow, "from none in ", like);
   }
   const double difference = std::abs(*now - *before);
   const std::string size = Grouped(
-      100 * (step == Step::kPoints ? difference : Share(difference, before).value_or(0)), 1);
+      100 * (step == ChangeForm::kPoints ? difference : Share(difference, before).value_or(0)), 1);
   if (size == "0.0") return absl::StrCat("No change from ", like);
-  return absl::StrCat(arrow, size, step == Step::kPoints ? " points" : "%", " from ", like);
+  return absl::StrCat(arrow, size, step == ChangeForm::kPoints ? " points" : "%", " from ", like);
 }
 
-std::string Change(const Headlines& headlines, Step step,
-                   absl::FunctionRef<Value(const Totals&)> figure) {
+std::string Change(const Headlines& headlines, ChangeForm step,
+                   absl::FunctionRef<Value(const SiteTotals&)> figure) {
   if (!figure(headlines.totals) || !headlines.comparison) return "";
   return ChangeText(figure(headlines.comparison->now), figure(headlines.comparison->before), step,
                     LikePeriod(headlines.period, *headlines.comparison));
@@ -63,7 +63,7 @@ std::string CostDetail(const Published& data, const PagePeriod& period, Value co
 }  // namespace
 
 Headlines Headlines::Of(const Published& data, const PagePeriod& period) {
-  const Totals totals = Totals::Of(data, period);
+  const SiteTotals totals = SiteTotals::Of(data, period);
   return {.period = period,
           .totals = totals,
           .comparison = CompareWithBefore(data, period, period.months()),
@@ -74,14 +74,14 @@ Headlines Headlines::Of(const Published& data, const PagePeriod& period) {
 }
 
 Tile Headlines::HoursTile(Resource resource) const {
-  const auto hours = [resource](const Totals& each) { return each.of[resource].allocated; };
+  const auto hours = [resource](const SiteTotals& each) { return each.of[resource].allocated; };
   return {absl::StrCat(Hours(resource), " allocated"), Format(hours(totals)),
           hours(totals) ? "held by jobs, busy or not" : "Not recorded for every day",
-          Change(*this, Step::kRelative, hours)};
+          Change(*this, ChangeForm::kRelative, hours)};
 }
 
 Tile Headlines::UtilizationTile(Resource resource) const {
-  const auto share = [resource](const Totals& each) { return each.of[resource].Utilization(); };
+  const auto share = [resource](const SiteTotals& each) { return each.of[resource].Utilization(); };
   const ResourceTotals& hours = totals.of[resource];
   std::string detail = hours.days_from_sreport < hours.days ? "of the time not known to be down"
                                                             : "of the available time";
@@ -91,7 +91,7 @@ Tile Headlines::UtilizationTile(Resource resource) const {
   if (joint && hours.measured < Times(hours.allocated, 0.999)) detail += ", where that is known";
   return {absl::StrCat(Capitalized(Kind(resource)), " utilization"), Percent(share(totals)),
           share(totals) ? detail : "No capacity is known to have been available",
-          Change(*this, Step::kPoints, share)};
+          Change(*this, ChangeForm::kPoints, share)};
 }
 
 Tile Headlines::CostTile() const {
@@ -99,21 +99,22 @@ Tile Headlines::CostTile() const {
             cost_detail.empty() ? "It needs a dated price list" : cost_detail};
   if (!totals.cost) return tile;
   const bool same_months = comparison && period.is_year && !(period.settled && comparison->whole);
-  tile.change = same_months ? ChangeText(comparison->now.cost, comparison->before.cost,
-                                         Step::kRelative, "the same months of " + period.Before())
-                            : Change(*this, Step::kRelative, &Totals::cost);
+  tile.change = same_months
+                    ? ChangeText(comparison->now.cost, comparison->before.cost,
+                                 ChangeForm::kRelative, "the same months of " + period.Before())
+                    : Change(*this, ChangeForm::kRelative, &SiteTotals::cost);
   return tile;
 }
 
 Tile Headlines::JobsTile() const {
   return {"Jobs", Format(totals.jobs), "each counted once",
-          Change(*this, Step::kRelative, &Totals::jobs)};
+          Change(*this, ChangeForm::kRelative, &SiteTotals::jobs)};
 }
 
 Tile Headlines::PeopleTile() const {
   return {"People", Format(totals.people),
           totals.people ? "ran at least one job" : "No head count is published for this period",
-          Change(*this, Step::kRelative, &Totals::people)};
+          Change(*this, ChangeForm::kRelative, &SiteTotals::people)};
 }
 
 Tile Headlines::MedianWaitTile() const {
@@ -121,7 +122,7 @@ Tile Headlines::MedianWaitTile() const {
           !totals.median_wait ? "No waits are published"
           : approximate_wait  ? "from submission to start (approximate)"
                               : "from submission to start",
-          Change(*this, Step::kFromValue, &Totals::median_wait)};
+          Change(*this, ChangeForm::kFromValue, &SiteTotals::median_wait)};
 }
 
 Tiles Headlines::All() const {

@@ -26,8 +26,8 @@ struct Headlines {
   Section& AddTo(Section& section, Tiles tiles) const;
 
   PagePeriod period;
-  Totals totals;
-  std::optional<Comparison> comparison;
+  SiteTotals totals;
+  std::optional<LikeForLike> comparison;
   std::vector<Resource> processors;
   std::string currency_sign;
   // What the cost rests on, or why there is none. Empty if no prices were ever set.

@@ -4,7 +4,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "site/data/dates.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/clusters.h"
 #include "site/pages/groups.h"
 #include "site/pages/headlines.h"
@@ -22,7 +22,7 @@ Table ClusterTable(const Clusters& clusters, const Headlines& joint) {
   table.columns.insert(table.columns.end(), {"Jobs", "People", "Median wait"});
   for (const SiteCluster& cluster : clusters) {
     const PagePeriod* own = cluster.Own(joint.period.id);
-    const Totals totals = own ? Totals::Of(cluster.data, *own) : Totals{};
+    const SiteTotals totals = own ? SiteTotals::Of(cluster.data, *own) : SiteTotals{};
     Cells cells = {{cluster.data.policy().cluster_name,
                     cluster.folder + (own ? Dated(*own, "index.html") : "index.html")},
                    Cell::Of(totals.days)};
@@ -40,11 +40,11 @@ Table ClusterTable(const Clusters& clusters, const Headlines& joint) {
 
 // A name leads to its page on the first cluster that names it in the period.
 Table JointRanking(const Clusters& clusters, const Headlines& joint, Level level, size_t limit) {
-  std::vector<const Ranking*> rankings;
+  std::vector<const NameRanking*> rankings;
   for (const SiteCluster& cluster : clusters) {
     if (cluster.Own(joint.period.id)) rankings.push_back(&cluster.names.In(joint.period, level));
   }
-  Ranking ranking = JoinRankings(rankings);
+  NameRanking ranking = JoinRankings(rankings);
   if (ranking.rows.empty()) return {};
   for (const Resource resource : kResources)
     ranking.total[resource] = joint.totals.of[resource].allocated;
@@ -78,7 +78,7 @@ Document JointPage(const Clusters& clusters, const PagePeriod& period, bool repo
   if (report) first.Add(Paragraph{DeliveredText(joint)});
   for (const Resource resource : joint.processors)
     first.Add(HoursByCluster(clusters, resource, Dated(period, "index.html"),
-                             [&](const Published& data) { return Timeline::Steps(data, period); }));
+                             [&](const Published& data) { return TimeAxis::Steps(data, period); }));
   first.Add(ClusterTable(clusters, joint));
 
   Section& second = document.AddSection("Who they served");

@@ -93,10 +93,10 @@ page::Code Commands(const Published& data) {
 }
 
 page::Bullets KnownGaps(const Published& data) {
-  Totals all;
+  SiteTotals all;
   double thin = 0;
   for (const auto& [date, day] : data.repository().days()) {
-    all.Add(Totals::OfDay(day));
+    all.Add(SiteTotals::OfDay(day));
     thin += day.Flag("totals_only") ? 1 : 0;
   }
   const double missing = static_cast<double>(data.last_day() - data.first_day() + 1) - all.days;

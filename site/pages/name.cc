@@ -6,7 +6,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/charts.h"
 #include "site/pages/groups.h"
 #include "site/pages/pages.h"
@@ -51,7 +51,7 @@ Table YearTable(const Subject& subject, Level level, const Names::Entry& entry) 
   return table;
 }
 
-Chart MonthChart(const Published& data, const Timeline& months, const Names::Entry& entry,
+Chart MonthChart(const Published& data, const TimeAxis& months, const Names::Entry& entry,
                  Resource resource) {
   const auto hours = [&](const Json& month) {
     const NamedRow* row = RowIn(entry, month.Text("period"));
@@ -103,7 +103,7 @@ Document NamePage(const Subject& subject, Level level, const std::string& name) 
     section.Add(Paragraph{absl::StrCat(TermsOf(above).heading, ":"), {entry.parent, path}});
   }
   section.Add(YearTable(subject, level, entry));
-  const Timeline months = Timeline::Months(data, data.first_day(), data.last_day());
+  const TimeAxis months = TimeAxis::Months(data, data.first_day(), data.last_day());
   for (const Resource resource : data.processors())
     section.Add(MonthChart(data, months, entry, resource));
 

@@ -26,13 +26,13 @@ Document OverviewPage(const Subject& subject) {
   const Headlines headlines = Headlines::Of(data, period);
   Section& section = headlines.AddTo(document.AddSection(), headlines.All());
 
-  const Timeline steps = Timeline::Steps(data, period);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
   for (const Resource resource : data.processors()) section.Add(HoursChart(data, steps, resource));
   section.Add(UtilizationChart(data, steps)).Add(WaitChart(data, steps));
   section.Add(RankingTable(subject, Level::kDivision, {.limit = kOverviewRows}))
       .Add(RankingTable(subject, Level::kGroup, {.limit = kOverviewRows, .parents = true}));
   if (period.first - data.first_day() >= kDaysWorthAChart) {
-    const Timeline history = Timeline::History(data, period, kOverviewMonths);
+    const TimeAxis history = TimeAxis::History(data, period, kOverviewMonths);
     for (const Resource resource : data.processors()) {
       Chart growth = HoursChart(data, history, resource);
       growth.title = absl::StrCat("How has ", Kind(resource), " time changed?");

@@ -69,7 +69,7 @@ Table YearTable(const Published& data) {
   }
   table.columns.insert(table.columns.end(), {"Jobs", "People"});
   for (const PagePeriod& year : data.periods().reporting_years()) {
-    const Totals totals = Totals::Of(data, year);
+    const SiteTotals totals = SiteTotals::Of(data, year);
     Cells cells = {{year.id, Dated(year, "index.html")}};
     if (totals.days < static_cast<double>(year.length())) {
       absl::StrAppend(&cells[0].text, " (", totals.days, " of ", year.length(), " days)");

@@ -30,7 +30,7 @@ std::string ReportSummary(const Subject& subject, const Headlines& headlines) {
   });
 }
 
-std::string CheckNote(const Subject& subject, const Totals& totals) {
+std::string CheckNote(const Subject& subject, const SiteTotals& totals) {
   std::vector<std::string> differences;
   bool checked = false;
   bool every_day = true;
@@ -49,7 +49,7 @@ std::string CheckNote(const Subject& subject, const Totals& totals) {
                       Listed(differences), ".");
 }
 
-std::string DowntimeNote(const Published& data, const Totals& totals) {
+std::string DowntimeNote(const Published& data, const SiteTotals& totals) {
   std::vector<std::string> shares;
   bool assumed = false;
   for (const Resource resource : data.processors()) {
@@ -81,7 +81,7 @@ std::string EnergyNote(const Published& data, const Json& sensors) {
               : ""});
 }
 
-page::Bullets ReportNotes(const Subject& subject, const Totals& totals) {
+page::Bullets ReportNotes(const Subject& subject, const SiteTotals& totals) {
   const Published& data = subject.data;
   const Json pricing = data.File("pricing");
   page::Bullets notes{{
@@ -104,7 +104,7 @@ Document ReportPage(const Subject& subject) {
       PeriodDocument(data, period, period.is_year ? "Annual report" : "Monthly report",
                      "Research computing on this cluster");
   const Headlines headlines = Headlines::Of(data, period);
-  const Timeline steps = Timeline::Steps(data, period);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
   Section& first = document.AddSection();
   headlines.AddTo(first, headlines.All()).Add(Paragraph{ReportSummary(subject, headlines)});
   for (const Resource resource : data.processors()) first.Add(HoursChart(data, steps, resource));

@@ -44,7 +44,7 @@ void AddWaits(const std::string& name, const Json& waits, Table& table) {
 // Percentiles cannot be added up, so a year without its own shows those of its latest month.
 Table PartitionTable(const Published& data, const PagePeriod& period) {
   constexpr char kKey[] = "wait_seconds_by_partition";
-  const Timeline months = Timeline::Months(data, period.first, period.last);
+  const TimeAxis months = TimeAxis::Months(data, period.first, period.last);
   Json source = data.Rollup(period);
   for (auto month = months.rows().rbegin();
        month != months.rows().rend() && source.Members(kKey).empty(); ++month) {
@@ -85,8 +85,8 @@ void AddWaitTables(const Published& data, const PagePeriod& period, Section& sec
 
 void AddPredictor(const Published& data, const PagePeriod& period, Section& section) {
   const Json file = data.File("prediction");
-  const Timeline months =
-      Timeline::History(data, period, kPredictionMonths).Over(file.At("months"), "month");
+  const TimeAxis months =
+      TimeAxis::History(data, period, kPredictionMonths).Over(file.At("months"), "month");
   const Json latest = months.Latest();
   if (!latest.present()) {
     section.Add(SourceNotice(data, "prediction", "The wait predictor"));
@@ -135,7 +135,7 @@ Document ResponsivenessPage(const Subject& subject) {
   Document document =
       PeriodDocument(data, period, "Responsiveness", "How long jobs waited, and how they ended,");
   const Json waits = WaitsOf(subject.rollup());
-  Chart chart = WaitChart(data, Timeline::Steps(data, period));
+  Chart chart = WaitChart(data, TimeAxis::Steps(data, period));
   chart.half = false;
   chart.note = ThinDaysNote(data, period);
   const Headlines headlines = Headlines::Of(data, period);

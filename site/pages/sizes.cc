@@ -48,8 +48,8 @@ bool Binning::IsJoined(const Json& bin) const {
   return To(edges, bin) != UsualTo(edges, From(bin));
 }
 
-Timeline WorkloadMonths(const Published& data, const PagePeriod& period) {
-  return Timeline::Months(data, period.first, period.last)
+TimeAxis WorkloadMonths(const Published& data, const PagePeriod& period) {
+  return TimeAxis::Months(data, period.first, period.last)
       .Over(data.File("workload").At("months"), "month");
 }
 

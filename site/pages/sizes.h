@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/words.h"
 
 namespace daybook::site {
@@ -25,7 +25,7 @@ struct Binning {
 };
 
 // The period's months, over the items of workload.json.
-Timeline WorkloadMonths(const Published& data, const PagePeriod& period);
+TimeAxis WorkloadMonths(const Published& data, const PagePeriod& period);
 // Those that have figures in `month`: by the cluster's kinds of processor, and then by nodes.
 std::vector<Binning> BinningsOf(const Published& data, const Json& month);
 

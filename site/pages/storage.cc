@@ -3,7 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "site/data/dates.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/pages.h"
 #include "site/pages/words.h"
 
@@ -49,7 +49,7 @@ Table FilesystemTable(const Json& storage) {
 
 void AddSpace(const Published& data, const PagePeriod& period, Section& section) {
   const Json storage = data.File("storage");
-  const Timeline days = Timeline::Days(data, period).Over(storage.At("daily"), "date");
+  const TimeAxis days = TimeAxis::Days(data, period).Over(storage.At("daily"), "date");
   const bool current = period.last == data.last_day() && storage.Flag("available");
   const Json latest = days.Latest();
   const Json shown = current ? storage : latest;
@@ -83,7 +83,7 @@ void AddTraffic(const Published& data, const PagePeriod& period, Section& sectio
     section.Add(SourceNotice(data, "storage_io", "The measuring of storage traffic"));
     return;
   }
-  const Timeline days = Timeline::Days(data, period);
+  const TimeAxis days = TimeAxis::Days(data, period);
   const auto partial = [](const Json& day) {
     return day.Number("storage_io.read_coverage").value_or(1) < kWholeCoverage ||
            day.Number("storage_io.write_coverage").value_or(1) < kWholeCoverage;

@@ -3,7 +3,7 @@
 
 #include <absl/strings/str_cat.h>
 
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/pages/sections.h"
 
 namespace daybook::site {
@@ -29,7 +29,7 @@ Value BusyGpuHours(const Json& day) {
   return Times(sensors.Number("sm_active"), sensed);
 }
 
-Tile GpuShareTile(const Timeline& days) {
+Tile GpuShareTile(const TimeAxis& days) {
   Value busy;
   Value allocated;
   double count = 0;
@@ -60,7 +60,7 @@ void AddCpuUse(const Published& data, const PagePeriod& period, Section& section
        absl::StrCat("of the ", Format(time.Number("allocated_hours")), " that those jobs held")},
       {"Measured", Percent(coverage), "of the CPU-hours of all jobs that ended"},
   }});
-  const Timeline months = Timeline::History(data, period, kUseMonths);
+  const TimeAxis months = TimeAxis::History(data, period, kUseMonths);
   if (months.ids().size() == 1) return;
   section.Add(
       months.Plot({.kind = ChartKind::kLine,
@@ -77,7 +77,7 @@ void AddGpuUse(const Published& data, const PagePeriod& period, Section& section
     section.Add(Notice{Sentences({SourceNotice(data, "dcgm", "GPU telemetry").text, caveat})});
     return;
   }
-  const Timeline days = Timeline::Days(data, period);
+  const TimeAxis days = TimeAxis::Days(data, period);
   section.Add(Paragraph{absl::StrCat(caveat, " These figures come from the sensors of up to ",
                                      Count(sensors.Number("gpus"), "GPU"), ", and cover ",
                                      Percent(sensors.Number("coverage")), " of their time.")});

@@ -4,7 +4,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "site/data/dates.h"
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 #include "site/page/html.h"
 #include "site/pages/headlines.h"
 #include "site/pages/pages.h"
@@ -83,9 +83,9 @@ void AddCost(const Published& data, const PagePeriod& period, Section& section) 
     section.Add(WithheldCost(data, period));
     return;
   }
-  const Timeline months = Timeline::History(data, period, period.is_year ? 12 : 13);
+  const TimeAxis months = TimeAxis::History(data, period, period.is_year ? 12 : 13);
   const std::string currency = data.File("pricing").Text("currency");
-  const auto cost = [&data](const Json& month) { return Totals::OfStep(data, month).cost; };
+  const auto cost = [&data](const Json& month) { return SiteTotals::OfStep(data, month).cost; };
   section.Add(RateTable(data, period))
       .Add(months.MarkedUnsettled(data).Plot(
           {.title = "What would each month have cost?",
@@ -142,7 +142,7 @@ void AddEnergy(const Published& data, const PagePeriod& period, Section& section
        "CO₂e, from that energy and the overhead of cooling"},
       {"Coverage", Percent(sensors.Number("coverage")), "of those GPUs’ time has readings"},
   }});
-  const Timeline steps = Timeline::Steps(data, period);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
   section.Add(
       steps.Plot({.title = "How much energy did the GPUs use?",
                   .subtitle = absl::StrCat("Kilowatt-hours each ", steps.unit()),

@@ -100,7 +100,7 @@ Notice SourceNotice(const Published& data, absl::string_view source, absl::strin
                                                       : " has no figures for this period.")};
 }
 
-std::string CapacityNote(const Totals& totals, Resource resource) {
+std::string CapacityNote(const SiteTotals& totals, Resource resource) {
   const ResourceTotals& hours = totals.of[resource];
   if (hours.days == 0) return "";
   const double without = hours.days - hours.days_from_sreport;

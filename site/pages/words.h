@@ -65,7 +65,7 @@ Document PeriodDocument(const Published& data, const PagePeriod& period, absl::s
 // Why a source of health.json has nothing to show: it is off, failing, or has no readings.
 Notice SourceNotice(const Published& data, absl::string_view source, absl::string_view name);
 // What utilization rests on, where some days lack sreport or any record of capacity.
-std::string CapacityNote(const Totals& totals, Resource resource);
+std::string CapacityNote(const SiteTotals& totals, Resource resource);
 // How many of the period's days are missing from waits, outcomes and sizes.
 std::string ThinDaysNote(const Published& data, const PagePeriod& period);
 // Through which day the figures that wait for a settled month go, unless that is the last.

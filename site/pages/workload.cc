@@ -71,7 +71,7 @@ Table BinTable(const Published& data, const Json& month, const Binning& binning)
 }
 
 // A series for each size. Joined bins differ from month to month, so only their jobs are added.
-std::vector<page::Series> BySize(const Timeline& months, const Binning& binning,
+std::vector<page::Series> BySize(const TimeAxis& months, const Binning& binning,
                                  absl::string_view path) {
   std::map<Value, page::Series> by_edge;
   for (size_t i = 0; i < months.rows().size(); ++i) {
@@ -93,7 +93,7 @@ std::vector<page::Series> BySize(const Timeline& months, const Binning& binning,
   return all;
 }
 
-void AddTrends(const Published& data, const Timeline& months, const Binning& binning,
+void AddTrends(const Published& data, const TimeAxis& months, const Binning& binning,
                Section& section) {
   section.Add(months.Plot({.title = "Is the mix of sizes changing?",
                            .subtitle = "Jobs each month",
@@ -121,7 +121,7 @@ Document WorkloadPage(const Subject& subject) {
   const auto& [data, names, period] = subject;
   Document document =
       PeriodDocument(data, period, "Workload", "What people requested, and what they used,");
-  const Timeline steps = Timeline::Steps(data, period);
+  const TimeAxis steps = TimeAxis::Steps(data, period);
   const Headlines headlines = Headlines::Of(data, period);
   Section& jobs = headlines.AddTo(document.AddSection(), Tiles{{headlines.JobsTile()}});
   jobs.Add(steps.Plot({.title = "How many jobs were there?",
@@ -135,7 +135,7 @@ Document WorkloadPage(const Subject& subject) {
                      "cores"))
       .Add(SizeChart(subject, counts.At("by_size"), {one_gpu, kJobSizeNames.end()}, "GPUs"));
 
-  const Timeline months = WorkloadMonths(data, period);
+  const TimeAxis months = WorkloadMonths(data, period);
   const Json latest = months.Latest();
   const std::vector<Binning> binnings = BinningsOf(data, latest);
   Section& section = document.AddSection("Request against use");

@@ -255,7 +255,7 @@ TEST_F(CheckoutTest, NewerFormatSaysToUpgrade) {
 
 TEST(SchemaTest, ManualNamesEveryKey) {
   const std::string manual = ReadFile("docs/published-files.md").value();
-  const std::function<void(const Shape&)> visit = [&](const Shape& shape) {
+  const std::function<void(const JsonShape&)> visit = [&](const JsonShape& shape) {
     EXPECT_LE(shape.fields.size(), 64);
     for (const ShapeField& field : shape.fields) {
       EXPECT_TRUE(absl::StrContains(manual, "`" + field.key + "`")) << field.key;

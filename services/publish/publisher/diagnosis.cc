@@ -20,7 +20,7 @@ constexpr int64_t kDoctorPatienceSeconds = 20;
 constexpr absl::string_view kSeeDocs = "see docs/publishing.md";
 
 // False if there is no credential to try.
-bool DiagnoseCredential(const Settings& settings, Findings& findings) {
+bool DiagnoseCredential(const PublishSettings& settings, Findings& findings) {
   if (settings.repository.kind == Address::Kind::kLocal) return true;
   const absl::StatusOr<Credentials> credentials =
       LoadCredentials(settings.repository, settings.config, settings.environment);
@@ -49,7 +49,7 @@ absl::StatusOr<Tip> TryDestination(Destination& destination) {
   return tip;
 }
 
-void DiagnoseHistory(const Settings& settings, const Objects& objects, const Tip& tip,
+void DiagnoseHistory(const PublishSettings& settings, const Objects& objects, const Tip& tip,
                      Findings& findings) {
   const absl::StatusOr<PublicKey> key = PublicKey::Read(settings.gate_key);
   const absl::StatusOr<SignedRelease> release =
@@ -76,11 +76,11 @@ void DiagnoseHistory(const Settings& settings, const Objects& objects, const Tip
 
 }  // namespace
 
-std::vector<v1::Finding> Diagnose(const Settings& settings, Reporter& reporter) {
+std::vector<v1::Finding> Diagnose(const PublishSettings& settings, Reporter& reporter) {
   StartGit();
   Findings findings;
   if (!DiagnoseCredential(settings, findings)) return findings;
-  Settings impatient = settings;
+  PublishSettings impatient = settings;
   impatient.config.timeout_seconds =
       std::min(settings.config.timeout_seconds, kDoctorPatienceSeconds);
   const auto destination = OpenDestination(impatient, true, reporter);

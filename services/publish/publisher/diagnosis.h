@@ -11,6 +11,6 @@ namespace daybook::publish {
 
 // Tries the credential, reading, the right to write, and whether the newest release would be
 // accepted. It changes nothing, so it cannot see what only a hook of the server would refuse.
-std::vector<v1::Finding> Diagnose(const Settings& settings, Reporter& reporter);
+std::vector<v1::Finding> Diagnose(const PublishSettings& settings, Reporter& reporter);
 
 }  // namespace daybook::publish

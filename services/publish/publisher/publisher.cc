@@ -21,8 +21,8 @@ Content ContentOf(const SignedRelease& release, const FileIds& present) {
   return content;
 }
 
-absl::StatusOr<CommitText> DescribeRelease(const SignedRelease& release, const Settings& settings,
-                                           Instant now) {
+absl::StatusOr<CommitText> DescribeRelease(const SignedRelease& release,
+                                           const PublishSettings& settings, Instant now) {
   ASSIGN_OR_RETURN(const std::optional<Date> last, LastDay(release));
   const std::string subject =
       last ? "Publish figures through " + FormatDate(*last) : "Publish a release without days";
@@ -36,7 +36,7 @@ absl::StatusOr<CommitText> DescribeRelease(const SignedRelease& release, const S
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const Settings& settings,
+absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const PublishSettings& settings,
                                                              bool read_only, Reporter& reporter) {
   const Address& address = settings.repository;
   const PublishConfig& config = settings.config;
@@ -48,9 +48,9 @@ absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const Settings& set
                     settings.work, read_only, reporter);
 }
 
-absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& destination,
-                                const Settings& settings, Instant now, bool dry_run,
-                                Reporter& reporter) {
+absl::StatusOr<Delivery> Deliver(const SignedRelease& release, Destination& destination,
+                                 const PublishSettings& settings, Instant now, bool dry_run,
+                                 Reporter& reporter) {
   const std::string& branch = settings.config.branch;
   for (int64_t attempt = 0; attempt <= settings.config.rebase_retries; ++attempt) {
     if (reporter.Cancelled()) return absl::CancelledError("publishing was cancelled");
@@ -66,7 +66,7 @@ absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& desti
 
     ASSIGN_OR_RETURN(const FileIds present, objects.PublishedFiles(tip.commit));
     const Content content = ContentOf(release, present);
-    Outcome outcome{release.manifest().sequence, tip.commit, content.files != present};
+    Delivery outcome{release.manifest().sequence, tip.commit, content.files != present};
     if (dry_run) {
       RETURN_IF_ERROR(destination.Rehearse(tip, content));
       return outcome;
@@ -83,15 +83,15 @@ absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& desti
                  "; publish again, or raise publish.rebase_retries");
 }
 
-absl::StatusOr<Outcome> Publish(const Settings& settings, Instant now, bool dry_run,
-                                Reporter& reporter) {
+absl::StatusOr<Delivery> Publish(const PublishSettings& settings, Instant now, bool dry_run,
+                                 Reporter& reporter) {
   StartGit();
   ASSIGN_OR_RETURN(const PublicKey key, PublicKey::Read(settings.gate_key));
   ASSIGN_OR_RETURN(const SignedRelease release,
                    SignedRelease::Open(settings.outbox, key, ReadKnownBlobs(settings.work)));
   const std::string& shown = settings.repository.shown;
   ASSIGN_OR_RETURN(const auto destination, At(shown, OpenDestination(settings, dry_run, reporter)));
-  ASSIGN_OR_RETURN(Outcome outcome,
+  ASSIGN_OR_RETURN(Delivery outcome,
                    At(shown, Deliver(release, *destination, settings, now, dry_run, reporter)));
   if (!dry_run) WriteKnownBlobs(settings.work, release.Blobs());
   return outcome;

@@ -17,7 +17,7 @@
 
 namespace daybook::publish {
 
-struct Settings {
+struct PublishSettings {
   PublishConfig config;
   Calendar calendar;
   Environment environment;
@@ -28,7 +28,7 @@ struct Settings {
   Path work;
 };
 
-struct Outcome {
+struct Delivery {
   int64_t sequence = 0;
   // The branch's head afterwards; empty after a dry run on an empty repository.
   ObjectId commit;
@@ -37,14 +37,14 @@ struct Outcome {
 };
 
 // Only one call at a time may run in a process.
-absl::StatusOr<Outcome> Publish(const Settings& settings, Instant now, bool dry_run,
-                                Reporter& reporter);
+absl::StatusOr<Delivery> Publish(const PublishSettings& settings, Instant now, bool dry_run,
+                                 Reporter& reporter);
 
 // The two halves of Publish.
-absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const Settings& settings,
+absl::StatusOr<std::unique_ptr<Destination>> OpenDestination(const PublishSettings& settings,
                                                              bool read_only, Reporter& reporter);
-absl::StatusOr<Outcome> Deliver(const SignedRelease& release, Destination& destination,
-                                const Settings& settings, Instant now, bool dry_run,
-                                Reporter& reporter);
+absl::StatusOr<Delivery> Deliver(const SignedRelease& release, Destination& destination,
+                                 const PublishSettings& settings, Instant now, bool dry_run,
+                                 Reporter& reporter);
 
 }  // namespace daybook::publish

@@ -23,14 +23,14 @@ constexpr char kProgram[] = "daybook-publish";
 // PublishService of proto/daybook/v1/publish.proto.
 class PublishServer final : public v1::PublishService::Service {
  public:
-  explicit PublishServer(Settings settings) : settings_(std::move(settings)) {}
+  explicit PublishServer(PublishSettings settings) : settings_(std::move(settings)) {}
 
   grpc::Status Publish(grpc::ServerContext* context, const v1::PublishRequest* request,
                        grpc::ServerWriter<v1::PublishResponse>* writer) override {
     const std::lock_guard lock(turn_);
     StreamReporter<v1::PublishResponse> reporter(*context, *writer);
     const Instant now = request->now() == 0 ? Now() : request->now();
-    const absl::StatusOr<Outcome> outcome =
+    const absl::StatusOr<Delivery> outcome =
         publish::Publish(settings_, now, request->dry_run(), reporter);
     if (!outcome.ok()) return ToRpc(outcome.status());
     v1::PublishResponse response;
@@ -53,7 +53,7 @@ class PublishServer final : public v1::PublishService::Service {
   }
 
  private:
-  const Settings settings_;
+  const PublishSettings settings_;
   // libgit2's settings and the watchdog are the whole process's, so calls take turns.
   std::mutex turn_;
 };

@@ -83,13 +83,13 @@ class PublishTest : public testing::Test {
     return ReadNewestRelease(outbox_).value()->folder;
   }
 
-  absl::StatusOr<Outcome> PublishNow(bool dry_run = false) {
+  absl::StatusOr<Delivery> PublishNow(bool dry_run = false) {
     return Publish(settings_, 1'751'335'200, dry_run, heard_);
   }
 
   void SignAndPublish(const Files& files) {
     Sign(files);
-    const absl::StatusOr<Outcome> outcome = PublishNow();
+    const absl::StatusOr<Delivery> outcome = PublishNow();
     ASSERT_TRUE(outcome.ok()) << outcome.status();
   }
 
@@ -125,10 +125,10 @@ class PublishTest : public testing::Test {
   SigningKey key_ = SigningKey::Generate();
   Ledger ledger_;
   RecordingReporter heard_;
-  Settings settings_{.repository = {.location = repo_, .shown = "repo"},
-                     .outbox = outbox_,
-                     .gate_key = folder_.path() / "gate-key.pem",
-                     .work = folder_.path() / "work"};
+  PublishSettings settings_{.repository = {.location = repo_, .shown = "repo"},
+                            .outbox = outbox_,
+                            .gate_key = folder_.path() / "gate-key.pem",
+                            .work = folder_.path() / "work"};
 };
 
 }  // namespace daybook::publish

@@ -105,7 +105,7 @@ class KillTest : public PublishTest {
   }
 
   void ExpectRecovery(int nights, int days) {
-    const absl::StatusOr<Outcome> outcome = PublishNow();
+    const absl::StatusOr<Delivery> outcome = PublishNow();
     ASSERT_TRUE(outcome.ok()) << outcome.status();
     EXPECT_EQ(OnDisk(kJune), June(days)[kJune]);
     EXPECT_EQ(Git({"status", "--porcelain"}), "");

@@ -16,7 +16,7 @@ TEST_F(LocalTest, MakesACleanCheckoutAndCommitsOnceARelease) {
   EXPECT_EQ(Git({"status", "--porcelain", "--branch"}), "## main");
   EXPECT_EQ(Git({"log", "--format=%an|%s|%aI"}),
             "Daybook|Publish figures through 2025-06-02|2025-07-01T02:00:00+00:00");
-  const Outcome again = PublishNow().value();
+  const Delivery again = PublishNow().value();
   EXPECT_FALSE(again.changed);
   EXPECT_EQ(again.commit, Git({"rev-parse", "main"}));
   EXPECT_EQ(Git({"fsck", "--strict"}), "");

@@ -1,4 +1,4 @@
-#include "site/data/timeline.h"
+#include "site/data/time_axis.h"
 
 #include <algorithm>
 #include <map>
@@ -29,8 +29,8 @@ std::string MonthTick(absl::CivilMonth month, absl::CivilMonth first, absl::Civi
 
 }  // namespace
 
-Timeline Timeline::Days(const Published& data, const PagePeriod& period) {
-  Timeline line;
+TimeAxis TimeAxis::Days(const Published& data, const PagePeriod& period) {
+  TimeAxis line;
   for (Date date = period.first; date <= period.last; ++date) {
     line.ids_.push_back(FormatDate(date));
     line.rows_.push_back(data.Day(date));
@@ -41,8 +41,8 @@ Timeline Timeline::Days(const Published& data, const PagePeriod& period) {
   return line;
 }
 
-Timeline Timeline::Months(const Published& data, Date first, Date last) {
-  Timeline line;
+TimeAxis TimeAxis::Months(const Published& data, Date first, Date last) {
+  TimeAxis line;
   line.monthly_ = true;
   for (absl::CivilMonth month(first); month <= absl::CivilMonth(last); ++month) {
     const std::string& id = line.ids_.emplace_back(absl::FormatCivilTime(month));
@@ -57,35 +57,35 @@ Timeline Timeline::Months(const Published& data, Date first, Date last) {
   return line;
 }
 
-Timeline Timeline::Steps(const Published& data, const PagePeriod& period) {
+TimeAxis TimeAxis::Steps(const Published& data, const PagePeriod& period) {
   const bool several = absl::CivilMonth(period.last) - absl::CivilMonth(period.first) >= 3;
   return several ? Months(data, period.first, period.last) : Days(data, period);
 }
 
-Timeline Timeline::History(const Published& data, const PagePeriod& period, int count) {
+TimeAxis TimeAxis::History(const Published& data, const PagePeriod& period, int count) {
   const Date first(absl::CivilMonth(period.last) - (count - 1));
   return Months(data, std::max(data.first_day(), first), period.last);
 }
 
-Json Timeline::Latest() const {
+Json TimeAxis::Latest() const {
   const auto latest = std::ranges::find_if(rows_.rbegin(), rows_.rend(), &Json::present);
   return latest == rows_.rend() ? Json() : *latest;
 }
 
-Timeline Timeline::Over(const Json& list, absl::string_view key) const {
+TimeAxis TimeAxis::Over(const Json& list, absl::string_view key) const {
   std::map<std::string, Json> items;
   for (const Json& item : list.Items()) items[item.Text(key)] = item;
-  Timeline line = *this;
+  TimeAxis line = *this;
   line.rows_.clear();
   for (const std::string& id : ids_) line.rows_.push_back(items[id]);
   return line;
 }
 
-std::vector<page::Value> Timeline::Values(absl::string_view path) const {
+std::vector<page::Value> TimeAxis::Values(absl::string_view path) const {
   return Values([path](const Json& row) { return row.Number(path); });
 }
 
-std::vector<page::Value> Timeline::Values(
+std::vector<page::Value> TimeAxis::Values(
     const std::function<page::Value(const Json&)>& value) const {
   std::vector<page::Value> values;
   values.reserve(rows_.size());
@@ -93,23 +93,23 @@ std::vector<page::Value> Timeline::Values(
   return values;
 }
 
-Timeline Timeline::Marked(const std::string& mark,
+TimeAxis TimeAxis::Marked(const std::string& mark,
                           const std::function<bool(const Json&)>& holds) const {
-  Timeline line = *this;
+  TimeAxis line = *this;
   for (size_t i = 0; i < rows_.size(); ++i) {
     if (rows_[i].present() && holds(rows_[i])) line.marks_[i] = mark;
   }
   return line;
 }
 
-Timeline Timeline::MarkedUnsettled(const Published& data) const {
+TimeAxis TimeAxis::MarkedUnsettled(const Published& data) const {
   return Marked("Not settled yet", [&data](const Json& row) {
     const std::optional<Date> date = ParseDate(row.Text("date"));
     return !data.IsSettled(row, date ? *date : PagePeriod::Named(row.Text("period"), 1).end);
   });
 }
 
-page::Chart Timeline::Plot(page::Chart chart) const {
+page::Chart TimeAxis::Plot(page::Chart chart) const {
   chart.x_title = monthly_ ? "Month" : "Day";
   chart.labels = labels_;
   chart.ticks = ticks_;

@@ -11,14 +11,14 @@
 
 namespace daybook::site {
 
-class Timeline {
+class TimeAxis {
  public:
-  static Timeline Days(const Published& data, const PagePeriod& period);
-  static Timeline Months(const Published& data, Date first, Date last);
+  static TimeAxis Days(const Published& data, const PagePeriod& period);
+  static TimeAxis Months(const Published& data, Date first, Date last);
   // The months of a period that has several; otherwise the days.
-  static Timeline Steps(const Published& data, const PagePeriod& period);
+  static TimeAxis Steps(const Published& data, const PagePeriod& period);
   // Up to `count` months, ending with the period's last.
-  static Timeline History(const Published& data, const PagePeriod& period, int count);
+  static TimeAxis History(const Published& data, const PagePeriod& period, int count);
 
   // "day" or "month".
   const char* unit() const { return monthly_ ? "month" : "day"; }
@@ -30,14 +30,14 @@ class Timeline {
   Json Latest() const;
 
   // The same axis over the items of another list, which give their date or month in `key`.
-  Timeline Over(const Json& list, absl::string_view key) const;
+  TimeAxis Over(const Json& list, absl::string_view key) const;
 
   std::vector<page::Value> Values(absl::string_view path) const;
   // `value` and `holds` are asked only about rows that are published.
   std::vector<page::Value> Values(const std::function<page::Value(const Json&)>& value) const;
-  Timeline Marked(const std::string& mark, const std::function<bool(const Json&)>& holds) const;
+  TimeAxis Marked(const std::string& mark, const std::function<bool(const Json&)>& holds) const;
   // The same for the days or months whose figures may still change.
-  Timeline MarkedUnsettled(const Published& data) const;
+  TimeAxis MarkedUnsettled(const Published& data) const;
 
   // Gives the chart this axis, with its marks.
   page::Chart Plot(page::Chart chart) const;

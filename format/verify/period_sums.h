@@ -16,17 +16,17 @@ namespace daybook {
 // Whether `parts` figures, each rounded to hundredths, add up to `total`, which is too.
 bool AddsUp(double sum, int64_t parts, double total);
 
-class Totals {
+class PeriodSums {
  public:
-  Totals() = default;
+  PeriodSums() = default;
   // Of a day or a rollup that has passed the check of `shape`.
-  Totals(const Json& period, const Shape& shape, int version, bool adopted);
+  PeriodSums(const Json& period, const JsonShape& shape, int version, bool adopted);
 
   // A figure that is null adds nothing.
-  void Add(const Totals& part);
+  void Add(const PeriodSums& part);
   // The keys, such as "jobs.total", whose figure is not the sum in `parts`. An adopted period is
   // held to its count of days alone. Label tables are compared only `with_tables`.
-  std::vector<std::string> Differences(const Totals& parts, bool with_tables) const;
+  std::vector<std::string> Differences(const PeriodSums& parts, bool with_tables) const;
 
   // Zero, or empty, for what is null.
   double Figure(const std::string& key) const;

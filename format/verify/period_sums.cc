@@ -1,4 +1,4 @@
-#include "format/verify/totals.h"
+#include "format/verify/period_sums.h"
 
 #include <cmath>
 #include <utility>
@@ -11,23 +11,23 @@ bool AddsUp(double sum, int64_t parts, double total) {
   return std::abs(sum - total) <= 0.005 * static_cast<double>(parts + 1) + 1e-12 * std::abs(total);
 }
 
-Totals::Totals(const Json& period, const Shape& shape, int version, bool adopted)
+PeriodSums::PeriodSums(const Json& period, const JsonShape& shape, int version, bool adopted)
     : parts_(1), adopted_(adopted) {
   columns_["days"].cells[""] = 1;
-  VisitFields(shape, version, [&](const std::string& path, const Shape& field) {
+  VisitFields(shape, version, [&](const std::string& path, const JsonShape& field) {
     if (field.summing == Summing::kNone) return;
     const Json value = period.At(path);
     Column& column = columns_[path];
     column.known = value.present();
     column.label_table = field.summing == Summing::kAddsByMonth;
-    column.rounded = (field.item ? *field.item : field).kind == Shape::Kind::kNumber;
+    column.rounded = (field.item ? *field.item : field).kind == JsonShape::Kind::kNumber;
     if (const std::optional<double> number = value.Number()) column.cells[""] = *number;
     for (const auto& [label, cell] : value.Members())
       column.cells[label] = cell.Number().value_or(0);
   });
 }
 
-void Totals::Add(const Totals& part) {
+void PeriodSums::Add(const PeriodSums& part) {
   parts_ += part.parts_;
   adopted_ |= part.adopted_;
   rows_.Add(part.rows_);
@@ -37,14 +37,14 @@ void Totals::Add(const Totals& part) {
   }
 }
 
-double Totals::Figure(const std::string& key) const { return Table(key)[""]; }
+double PeriodSums::Figure(const std::string& key) const { return Table(key)[""]; }
 
-std::map<std::string, double> Totals::Table(const std::string& key) const {
+std::map<std::string, double> PeriodSums::Table(const std::string& key) const {
   const auto found = columns_.find(key);
   return found == columns_.end() ? std::map<std::string, double>() : found->second.cells;
 }
 
-std::vector<std::string> Totals::Differences(const Totals& parts, bool with_tables) const {
+std::vector<std::string> PeriodSums::Differences(const PeriodSums& parts, bool with_tables) const {
   std::vector<std::string> keys;
   for (const auto& [path, column] : columns_) {
     const auto found = parts.columns_.find(path);
