@@ -320,6 +320,8 @@ bool AreSacctColumns(const std::vector<std::string>& names) {
     return std::ranges::any_of(keys,
                                [words](const std::string& key) { return HasWord(words, key); });
   };
+  // Only the CSV reader can work a start out from a wait.
+  if (!any_of("start") && Recognise(SpecOf(CsvField::kWait), names, keys)) return false;
   if (any_of("submit start") && any_of("jobidraw alloctres allocgres")) return true;
   for (const FieldSpec& spec : kFieldSpecs) {
     const std::optional<CsvLayout::Source> source = Recognise(spec, names, keys);

@@ -172,6 +172,15 @@ TEST(Detection, SacctSavedWithCommasIsStillSacct) {
   EXPECT_EQ(read.rows.size(), 1);
 }
 
+TEST(Detection, TableWithAWaitAndNoStartIsNotSacctsThoughItHasAllocTres) {
+  const ReadRows read(
+      "job_id,user,submit,queue_wait,run_time,alloc_tres\n1,a,1748872800,5,100,cpu=2\n");
+  ASSERT_EQ(read.rows.size(), 1) << read.error;
+  EXPECT_EQ(read.summary.format, LogFormat::kCsv);
+  EXPECT_EQ(read.rows[0].start, 1748872805);
+  EXPECT_EQ(read.rows[0].cpus, 2);
+}
+
 TEST(Detection, XdmodColumnsNeedNoHeader) {
   const ReadRows read(
       "5|5|oak|cpu|normal|astro|astro|10|alice|11|1748872800|1748872800|1748872860|1748873460|"
