@@ -84,6 +84,7 @@ Document JointPage(const Clusters& clusters, const PagePeriod& period, bool repo
   Section& second = document.AddSection("Who they served");
   second.starts_page = report;
   std::vector<Table> tables;
+  tables.reserve(kLevelsFromTop.size());
   for (const Level level : kLevelsFromTop) {
     tables.push_back(JointRanking(clusters, joint, level, report ? ReportRows(level) : kAllRows));
   }

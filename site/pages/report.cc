@@ -113,6 +113,7 @@ Document ReportPage(const Subject& subject) {
   Section& second = document.AddSection("Who it served, " + period.Name());
   second.starts_page = true;
   std::vector<Table> tables;
+  tables.reserve(kLevelsFromTop.size());
   for (const Level level : kLevelsFromTop) {
     tables.push_back(RankingTable(subject, level, {.limit = ReportRows(level)}));
   }

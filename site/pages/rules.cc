@@ -11,11 +11,11 @@ namespace {
 // share.
 constexpr const char* kRulesOfBothLevels[] = {
     "No user name, user id, job id or node name is published.",
-    "A group, department or division is named only if the operators list it, and at least $0 of "
-    "its people ran in the day, month or year shown. The rest is in “$1”. Totals are never "
-    "altered.",
-    "A partition, a service level (QOS) or a hardware model is named only if the operators list "
-    "it.",
+    ("A group, department or division is named only if the operators list it, and at least $0 of "
+     "its people ran in the day, month or year shown. The rest is in “$1”. Totals are never "
+     "altered."),
+    ("A partition, a service level (QOS) or a hardware model is named only if the operators list "
+     "it."),
 };
 
 constexpr const char* kDifferencingRules[] = {
