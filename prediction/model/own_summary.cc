@@ -49,6 +49,19 @@ OwnPart SummarisePart(absl::Span<const PastJob> jobs, Instant now, Wanted wanted
   return part;
 }
 
+// Where the last hour had more jobs than are visible, it is taken to have had their pace.
+double HourlyStarts(absl::Span<const PastJob> jobs, Instant now) {
+  size_t starts = 0;
+  Instant first = now - 1;
+  for (const PastJob& job : jobs) {
+    if (job.start < now - kSecondsPerHour) continue;
+    ++starts;
+    first = std::min(first, job.start);
+  }
+  if (starts < kOwnHistoryJobs) return starts;
+  return static_cast<double>(starts) * kSecondsPerHour / (now - first);
+}
+
 }  // namespace
 
 absl::Span<const PastJob> VisibleOwnJobs(const Situation& situation) {
@@ -70,8 +83,8 @@ OwnSummary SummariseOwnJobs(const Situation& situation) {
   summary.same_limit = SummarisePart(jobs, now, [&](const Request& past) {
     return past.limit_seconds == ours.limit_seconds && past.partition == ours.partition;
   });
+  summary.started_last_hour = HourlyStarts(jobs, now);
   for (const PastJob& job : jobs) {
-    if (job.start >= now - kSecondsPerHour) ++summary.started_last_hour;
     if (job.end >= now - 7 * kSecondsPerDay) {
       summary.work_last_week += static_cast<double>(job.request.size()) * (job.end - job.start);
     }

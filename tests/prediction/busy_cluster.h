@@ -21,8 +21,8 @@ inline JobNames BusyNames() {
 }
 
 // About 100 jobs a day, of eight people. Each person's runtimes are alike.
-inline std::vector<Job> BusyJobs(int count) {
-  std::mt19937 random(7);
+inline std::vector<Job> BusyJobs(int count, int seed = 7) {
+  std::mt19937 random(seed);
   std::vector<Instant> free_at(32, kFirstDay);
   std::vector<Job> jobs;
   Instant submit = kFirstDay;

@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "prediction/model/own_summary.h"
 #include "prediction/model/queue_summary.h"
 #include "prediction/training/backtest.h"
 #include "prediction/training/baselines.h"
@@ -125,17 +126,22 @@ TEST_F(LookAhead, AnEarlierChangeIsNoticed) {
 
 TEST(BacktestTest, BeatsTheBaselinesWithBoundsThatHold) {
   RecordingReporter reporter;
-  const Backtest result = *RunBacktest(HistoryOf(BusyJobs(4000)), Calendar(), 0.8, reporter);
-  const Slice& all = result.overall;
-  EXPECT_EQ(all.jobs, 1200);
-  EXPECT_LT(*all.wait.error, 0.6 * *all.wait_rolling.error);
-  EXPECT_LT(*all.wait.bound_loss, 0.6 * *all.wait_rolling.bound_loss);
-  EXPECT_LT(*all.runtime.error, *all.runtime_last_two.error);
-  // The bounds that the first models widened narrow only over weeks.
-  EXPECT_NEAR(*all.wait.upper_held, 0.81, 0.05);
-  EXPECT_NEAR(*all.runtime.upper_held, 0.8, 0.04);
-  EXPECT_NEAR(*all.runtime.lower_held, 0.8, 0.04);
-  EXPECT_GT(*all.wait.lower_held, 0.76);
+  // Waits come in runs, so one log's share of bounds that hold is a few points off by chance.
+  constexpr int kLogs = 4;
+  double wait_held = 0;
+  for (int seed = 7; seed < 7 + kLogs; ++seed) {
+    const Slice all =
+        RunBacktest(HistoryOf(BusyJobs(4000, seed)), Calendar(), 0.8, reporter)->overall;
+    EXPECT_EQ(all.jobs, 1200);
+    EXPECT_LT(*all.wait.error, 0.6 * *all.wait_rolling.error);
+    EXPECT_LT(*all.wait.bound_loss, 0.6 * *all.wait_rolling.bound_loss);
+    EXPECT_LT(*all.runtime.error, *all.runtime_last_two.error);
+    EXPECT_NEAR(*all.runtime.upper_held, 0.8, 0.04);
+    EXPECT_NEAR(*all.runtime.lower_held, 0.8, 0.04);
+    EXPECT_GT(*all.wait.lower_held, 0.76);
+    wait_held += *all.wait.upper_held / kLogs;
+  }
+  EXPECT_NEAR(wait_held, 0.8, 0.04);
 }
 
 TEST(BacktestTest, LogWithoutUsersOrLimitsIsStillScored) {
@@ -214,6 +220,20 @@ TEST(FeaturesTest, LikelyWaitFollowsTheCallersPaceOnlyOnceEnoughOfTheirJobsRun) 
   // Twenty an hour leave twenty hours.
   EXPECT_NEAR(likely(20), 0.7 * 20 * 3600, 200);
   EXPECT_EQ(likely(2), 0);
+}
+
+TEST(FeaturesTest, PaceIsNotCappedByTheJobsThatAreVisible) {
+  const Instant now = 10'000;
+  const auto hourly = [&](int seconds_apart) {
+    std::vector<PastJob> past;
+    for (Instant start = now - 7200; start < now; start += seconds_apart) {
+      past.push_back({.submit = 0, .start = start, .end = start + 1});
+    }
+    return SummariseOwnJobs({.now = now, .user = 1, .own = past}).started_last_hour;
+  };
+  EXPECT_EQ(hourly(36), 100);
+  EXPECT_EQ(hourly(18), 200);
+  EXPECT_EQ(hourly(3), 1200);
 }
 
 TEST(BacktestTest, ShortLogGetsNoFigure) {
