@@ -19,9 +19,10 @@ using Lessons = std::vector<std::pair<uint32_t, int64_t>>;
 // From 0 to 1, fixed for each job.
 double Lot(uint64_t index) { return ((index + 1) * 0x9E3779B97F4A7C15ULL >> 11) * 0x1p-53; }
 
-// Refits come further apart as history grows.
+// Refits come further apart as history grows, until a fit no longer takes all of it.
 size_t NextFitAfter(size_t jobs) {
-  return jobs + std::max<size_t>(std::min<size_t>(jobs / 2, 1500), jobs / 10);
+  return jobs +
+         std::max<size_t>(std::min<size_t>(jobs / 2, 1500), std::min(jobs, kMostLessons) / 10);
 }
 
 // Two forests err differently, so their mean errs less than either.

@@ -137,12 +137,19 @@ absl::Status TreeGrower::Load(const std::vector<Example>& examples, Use use) {
   RETURN_IF_ERROR(
       Check(library_.make_matrix(cells.data(), examples.size(), columns_.size(), NAN, &matrix_)));
   RETURN_IF_ERROR(Check(library_.make_booster(&matrix_, 1, &booster_)));
-  // With one seed, each fit's first trees would draw the same columns.
+  // While history is short, each fit's first trees thus draw other columns.
   const std::string seed = std::to_string(examples.size() + 1);
-  const std::map<std::string, std::string> parameters = {
-      {"base_score", "0.5"}, {"colsample_bytree", "0.4"}, {"max_bin", "64"},
-      {"max_depth", "5"},    {"min_child_weight", "40"},  {"nthread", "1"},
-      {"seed", seed},        {"tree_method", "hist"},     {"verbosity", "0"}};
+  // The few long runs make most of a runtime's error, and it takes finer trees to set them apart.
+  const bool fine = use == kForRuntime;
+  const std::map<std::string, std::string> parameters = {{"base_score", "0.5"},
+                                                         {"colsample_bytree", "0.4"},
+                                                         {"max_bin", "64"},
+                                                         {"max_depth", fine ? "6" : "5"},
+                                                         {"min_child_weight", fine ? "20" : "40"},
+                                                         {"nthread", "1"},
+                                                         {"seed", seed},
+                                                         {"tree_method", "hist"},
+                                                         {"verbosity", "0"}};
   for (const auto& [name, value] : parameters) {
     RETURN_IF_ERROR(Check(library_.set(booster_, name.c_str(), value.c_str())));
   }
