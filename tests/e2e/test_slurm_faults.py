@@ -99,8 +99,8 @@ def test_backfill_logs_its_progress_and_keeps_each_days_answer_with_its_day(clus
         assert cluster.periods()[day]["gpu_hours"]["down"] == int(day[-2:])
     marks = (cluster.root / "sreport.open").read_text().split()
     at_once = list(accumulate(1 if mark == "+" else -1 for mark in marks))
-    # One at a time beside a slow sacct, and in the chunk after it.
-    assert max(at_once[:28]) == 1 and 1 < max(at_once) <= 7
+    # One at a time beside a slow sacct, and several once the next has been quick.
+    assert max(at_once[:14]) == 1 and max(at_once[14:28]) > 1 and max(at_once) <= 7
 
 
 def test_sacct_that_fails_does_not_wait_for_sreport(cluster):

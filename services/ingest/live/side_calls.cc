@@ -8,9 +8,7 @@ namespace daybook::ingest {
 
 SideCalls::SideCalls(const Config& config, std::vector<Call> calls, size_t at_once)
     : client_(config, *this), calls_(std::move(calls)) {
-  while (workers_.size() < std::min(at_once, calls_.size())) {
-    workers_.push_back(std::async(std::launch::async, &SideCalls::Work, this));
-  }
+  WorkAtOnce(at_once);
 }
 
 SideCalls::~SideCalls() {
@@ -18,15 +16,23 @@ SideCalls::~SideCalls() {
   workers_.clear();
 }
 
+void SideCalls::WorkAtOnce(size_t calls) {
+  while (workers_.size() < calls && next_ < calls_.size()) {
+    workers_.push_back(std::async(std::launch::async, &SideCalls::Work, this));
+  }
+}
+
 SideCalls::Seconds SideCalls::Work() {
+  const auto began = std::chrono::steady_clock::now();
   for (size_t at = next_++; at < calls_.size() && !cancelled_; at = next_++) {
     if (!calls_[at](client_)) next_ = calls_.size();
   }
-  return std::chrono::steady_clock::now() - began_;
+  return std::chrono::steady_clock::now() - began;
 }
 
 size_t SideCalls::Finish(const Reporter& reporter) {
   const Seconds caller = std::chrono::steady_clock::now() - began_;
+  WorkAtOnce(kMostAtOnce);
   Seconds all{};
   for (std::future<Seconds>& worker : workers_) {
     while (worker.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {

@@ -30,12 +30,14 @@ class SideCalls : private RecordingReporter {
   // Ends those that still run.
   ~SideCalls() override;
 
-  // Waits for the calls, or until `reporter` is cancelled. It gives the fewest at a time that would
-  // have kept up with the caller: one where sacct is slow, as it is when slurmdbd has work to do.
+  // Waits for the calls, or until `reporter` is cancelled. Those that are left go kMostAtOnce at a
+  // time, since sacct has been quick. It gives the fewest at a time that would have kept up with
+  // the caller: one where sacct is slow, as it is when slurmdbd has work to do.
   size_t Finish(const Reporter& reporter);
 
  private:
   bool Cancelled() const override { return cancelled_; }
+  void WorkAtOnce(size_t calls);
   // Gives the time that it took.
   Seconds Work();
 
