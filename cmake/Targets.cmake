@@ -26,6 +26,13 @@ function(daybook_library name)
   daybook_fill_target(${name} ${ARGN})
 endfunction()
 
+# daybook_hot_library(NAME DEPENDENCY...): a library that every row or every person's day passes
+# through. Its short loops, such as over the resources, gain from being unrolled.
+function(daybook_hot_library name)
+  daybook_library(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3$<SEMICOLON>-fno-tree-slp-vectorize>)
+endfunction()
+
 # daybook_program(NAME DEPENDENCY...): an installed program.
 function(daybook_program name)
   add_executable(${name})

@@ -31,15 +31,22 @@ class PackedColumn {
     bytes[sizeof stored_count] = static_cast<char>(bits);
 
     char* next = bytes.data() + kHeaderBytes;
+    const auto at = [&](size_t index) { return static_cast<uint64_t>(number_at(index)); };
+    size_t index = 0;
+    // Eight small numbers fill whole bytes of one word.
+    for (; bits <= 8 && index + 8 <= count; index += 8, next += bits) {
+      uint64_t word = 0;
+#pragma GCC unroll 8
+      for (size_t back = 1; back <= 8; ++back) word = word << bits | at(index + 8 - back);
+      std::memcpy(next, &word, sizeof word);
+    }
     uint64_t word = 0;
-    size_t filled = 0;
-    for (size_t index = 0; index < count && bits > 0; ++index) {
-      word |= static_cast<uint64_t>(number_at(index)) << filled;
+    for (size_t filled = 0; index < count; ++index) {
+      word |= at(index) << filled;
       std::memcpy(next, &word, sizeof word);
       filled += bits;
       next += filled / 8;
-      // In two halves, as a shift by all 64 bits is undefined.
-      word = word >> filled / 8 * 4 >> filled / 8 * 4;
+      word = bits == 64 ? 0 : word >> filled / 8 * 8;
       filled %= 8;
     }
     return bytes;

@@ -1,1 +1,1 @@
-daybook_library(joblog_slurm joblog_text)
+daybook_hot_library(joblog_slurm joblog_text)

@@ -139,7 +139,7 @@ absl::Status SacctReader::UseColumns(const std::vector<std::string>& names) {
   return layout_.CheckNeeded(options_.for_accounting);
 }
 
-inline SacctRowParser::Outcome SacctReader::ParseRecord(const Table& table) {
+[[gnu::always_inline]] inline SacctRowParser::Outcome SacctReader::ParseRecord(const Table& table) {
   const Fields& fields = table.fields();
   // A whole row's worth of surplus is two rows run together. Surplus commas could as well be those
   // of a TRES list.
@@ -158,8 +158,10 @@ absl::Status SacctReader::PassOpenJob(JobOutlet& outlet) {
   return status;
 }
 
-inline absl::Status SacctReader::TakeParsed(SacctRowParser::Outcome outcome, const Table& table,
-                                            JobOutlet& outlet, BadRows& bad_rows) {
+[[gnu::always_inline]] inline absl::Status SacctReader::TakeParsed(SacctRowParser::Outcome outcome,
+                                                                   const Table& table,
+                                                                   JobOutlet& outlet,
+                                                                   BadRows& bad_rows) {
   if (outcome == SacctRowParser::Outcome::kStep) {
     if (open_job_) parser_.AddStep(open_job_->job());
     return absl::OkStatus();

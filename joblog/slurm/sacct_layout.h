@@ -91,7 +91,7 @@ class SacctLayout {
   SacctLayout Shifted(const std::vector<size_t>& shifts) const;
 
  private:
-  static constexpr uint16_t kMissing = 0xFFFF;
+  static constexpr uint16_t kMissing = kEmptyField;
 
   std::array<uint16_t, static_cast<size_t>(Column::kCount)> places_{};
   std::vector<size_t> free_texts_;

@@ -94,7 +94,7 @@ SacctRowParser::Outcome SacctRowParser::ReadOddId(Job& job) {
 }
 
 bool SacctRowParser::ReadState(Job& job) {
-  const JobState* known = states_.Find(Text(Column::kState));
+  const JobState* known = states_.Find(Padded(Column::kState));
   if (known == nullptr) return ReadNewState(job);
   job.state = *known;
   return true;
@@ -114,11 +114,9 @@ bool SacctRowParser::ReadNewState(Job& job) {
 }
 
 bool SacctRowParser::ReadNumber(Column column, int32_t& into) {
-  const absl::string_view text = Text(column);
-  if (text.empty()) return true;
-  const std::optional<int64_t> number = ParseDigits(text);
-  if (!number || *number > kLargestCount) return ReadOddNumber(column, into);
-  into = static_cast<int32_t>(*number);
+  const int32_t number = ParseFewDigits(Padded(column));
+  if (number < 0) return Text(column).empty() || ReadOddNumber(column, into);
+  into = number;
   return true;
 }
 
@@ -138,12 +136,11 @@ bool SacctRowParser::ReadOddNumber(Column column, int32_t& into) {
   return true;
 }
 
-bool SacctRowParser::ReadResources(Column column, Resources& into) {
+const SacctRowParser::Resources* SacctRowParser::ReadResources(Column column) {
   const bool gres = column == Column::kGres || column == Column::kRequestedGres;
-  const Resources* known = (gres ? gres_ : tres_).Find(Text(column));
-  if (known == nullptr) return ReadNewResources(column, into);
-  into = *known;
-  return true;
+  const Resources* known = (gres ? gres_ : tres_).Find(Padded(column));
+  if (known != nullptr) return known;
+  return ReadNewResources(column, new_resources_) ? &new_resources_ : nullptr;
 }
 
 bool SacctRowParser::ReadNewResources(Column column, Resources& into) {
@@ -177,18 +174,19 @@ bool SacctRowParser::ReadNewResources(Column column, Resources& into) {
 }
 
 bool SacctRowParser::ReadAllocation(Job& job, bool& allocated) {
-  Resources held;
-  if (!ReadResources(Column::kTres, held)) return false;
-  job.cpus = held.cpus;
-  job.nodes = held.nodes;
-  job.memory_mib = held.memory_mib;
-  job.billing = held.billing;
-  job.gpu_mix = held.gpu_mix;
-  allocated = held.listed;
-  if (layout_->has(Column::kGres) && held.gpu_mix == 0) {
-    if (!ReadResources(Column::kGres, held)) return false;
-    job.gpu_mix = held.gpu_mix;
-    allocated |= held.listed;
+  const Resources* held = ReadResources(Column::kTres);
+  if (held == nullptr) return false;
+  job.cpus = held->cpus;
+  job.nodes = held->nodes;
+  job.memory_mib = held->memory_mib;
+  job.billing = held->billing;
+  job.gpu_mix = held->gpu_mix;
+  allocated = held->listed;
+  if (layout_->has(Column::kGres) && held->gpu_mix == 0) {
+    held = ReadResources(Column::kGres);
+    if (held == nullptr) return false;
+    job.gpu_mix = held->gpu_mix;
+    allocated |= held->listed;
   }
   if (!layout_->has(Column::kTres) && !allocated) {
     allocated = layout_->has(Column::kNodeList)
@@ -201,6 +199,17 @@ bool SacctRowParser::ReadAllocation(Job& job, bool& allocated) {
 }
 
 bool SacctRowParser::ReadTimes(Job& job) {
+  const auto plain = [this](Column column, int64_t& into) {
+    into = times_.ParsePlain(Text(column));
+    return into != kNoTime;
+  };
+  return (plain(Column::kSubmit, job.submit) && plain(Column::kStart, job.start) &&
+          plain(Column::kEnd, job.end) &&
+          (!layout_->has(Column::kEligible) || plain(Column::kEligible, job.eligible))) ||
+         ReadOddTimes(job);
+}
+
+bool SacctRowParser::ReadOddTimes(Job& job) {
   const ParsedTimes times = {.submit = times_.Parse(Text(Column::kSubmit)),
                              .eligible = layout_->has(Column::kEligible)
                                              ? times_.Parse(Text(Column::kEligible))
@@ -313,17 +322,18 @@ bool SacctRowParser::ReadDetails(Job& job) {
   const int64_t joules = ParseCount(Text(Column::kEnergy)).value_or(0);
   if (joules > 0) job.energy_joules = joules;
 
-  Resources asked;
-  if (!ReadResources(Column::kRequestedTres, asked)) return false;
-  if (asked.cpus != kUnknown) job.requested_cpus = asked.cpus;
-  if (asked.nodes != kUnknown) job.requested_nodes = asked.nodes;
-  if (asked.listed) job.requested_gpus = asked.gpus;
-  job.requested_memory_mib = asked.memory_mib;
-  if (layout_->has(Column::kRequestedGres) && asked.gpus == 0) {
-    if (!ReadResources(Column::kRequestedGres, asked)) return false;
+  const Resources* asked = ReadResources(Column::kRequestedTres);
+  if (asked == nullptr) return false;
+  if (asked->cpus != kUnknown) job.requested_cpus = asked->cpus;
+  if (asked->nodes != kUnknown) job.requested_nodes = asked->nodes;
+  if (asked->listed) job.requested_gpus = asked->gpus;
+  job.requested_memory_mib = asked->memory_mib;
+  if (layout_->has(Column::kRequestedGres) && asked->gpus == 0) {
+    asked = ReadResources(Column::kRequestedGres);
+    if (asked == nullptr) return false;
     // It is for each node.
     const int64_t nodes = std::max({job.requested_nodes, job.nodes, 1});
-    job.requested_gpus = static_cast<int32_t>(std::min(asked.gpus * nodes, kLargestCount));
+    job.requested_gpus = static_cast<int32_t>(std::min(asked->gpus * nodes, kLargestCount));
   }
   if (!ReadNumber(Column::kRequestedCpus, job.requested_cpus) ||
       !ReadNumber(Column::kRequestedNodes, job.requested_nodes)) {
@@ -342,8 +352,8 @@ SacctRowParser::Outcome SacctRowParser::Parse(const Fields& fields, const SacctL
   layout_ = &layout;
   job = blank_;
   job.id_text = Text(layout.has(Column::kShownId) ? Column::kShownId : Column::kId);
-  if (const std::optional<int64_t> id = ParseDigits(Text(Column::kId))) {
-    job.id = *id;
+  if (const int32_t id = ParseFewDigits(Padded(Column::kId)); id >= 0) {
+    job.id = id;
     id_of_steps_ = job.id;
   } else if (const Outcome outcome = ReadOddId(job); outcome != Outcome::kJob) {
     return outcome;
@@ -360,12 +370,12 @@ SacctRowParser::Outcome SacctRowParser::Parse(const Fields& fields, const SacctL
 void SacctRowParser::Accept(Job& job) {
   last_id_ = id_of_steps_;
   first_step_.reset();
-  job.user = interner_.User(Text(Column::kUser));
-  job.account = interner_.Account(Text(Column::kAccount));
-  job.partition = interner_.Partition(Text(Column::kPartition));
-  job.qos = interner_.Qos(Text(Column::kQos));
-  if (layout_->has(Column::kCluster)) job.cluster = interner_.Cluster(Text(Column::kCluster));
-  if (layout_->has(Column::kFlags)) job.flag_set = interner_.FlagSet(Text(Column::kFlags));
+  job.user = interner_.User(Padded(Column::kUser));
+  job.account = interner_.Account(Padded(Column::kAccount));
+  job.partition = interner_.Partition(Padded(Column::kPartition));
+  job.qos = interner_.Qos(Padded(Column::kQos));
+  if (layout_->has(Column::kCluster)) job.cluster = interner_.Cluster(Padded(Column::kCluster));
+  if (layout_->has(Column::kFlags)) job.flag_set = interner_.FlagSet(Padded(Column::kFlags));
   if (job.uid != kUnknown && (job.user == 0 || job.user > users_with_uid_)) NameByUid(job);
   if (for_accounting_) return;
   job.used_memory_kib = PeakMemoryKib();

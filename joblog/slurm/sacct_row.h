@@ -60,9 +60,8 @@ class SacctRowParser {
   };
 
   // Empty where the file lacks the column.
-  absl::string_view Text(Column column) const {
-    return layout_->has(column) ? (*fields_)[layout_->place(column)] : absl::string_view();
-  }
+  absl::string_view Text(Column column) const { return Padded(column); }
+  PaddedText Padded(Column column) const { return fields_->Padded(layout_->place(column)); }
   // Each of these gives false after setting the cause. Parse is compiled as one piece with all but
   // the rare ones.
   [[gnu::noinline, gnu::cold]] bool Refuse(Column column, absl::string_view problem);
@@ -72,10 +71,12 @@ class SacctRowParser {
   [[gnu::noinline]] bool ReadNewState(Job& job);
   bool ReadNumber(Column column, int32_t& into);
   [[gnu::noinline]] bool ReadOddNumber(Column column, int32_t& into);
-  bool ReadResources(Column column, Resources& into);
+  // This one gives null. What it points to is good until its next call.
+  const Resources* ReadResources(Column column);
   [[gnu::noinline]] bool ReadNewResources(Column column, Resources& into);
   bool ReadAllocation(Job& job, bool& allocated);
   bool ReadTimes(Job& job);
+  [[gnu::noinline]] bool ReadOddTimes(Job& job);
   bool SettleRun(Job& job, bool allocated);
   [[gnu::noinline]] bool SettleOverlongRun(Job& job);
   [[gnu::noinline]] bool ReadCpuTime(Job& job);
@@ -93,6 +94,7 @@ class SacctRowParser {
   TextMap<JobState> states_;
   TextMap<Resources> tres_;
   TextMap<Resources> gres_;
+  Resources new_resources_;
   // Copying this is quicker than making a new one.
   const Job blank_{};
   // What the ids of its steps have before their point: of this row, and of the last job.

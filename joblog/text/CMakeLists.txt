@@ -1,1 +1,1 @@
-daybook_library(joblog_text base LibArchive::LibArchive ZLIB::ZLIB)
+daybook_hot_library(joblog_text base LibArchive::LibArchive ZLIB::ZLIB)

@@ -5,6 +5,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -14,33 +15,54 @@ namespace {
 
 constexpr size_t kBlockBytes = 64;
 
-// One bit for each byte of a stretch of text.
-struct Marks {
-  uint64_t separators = 0;
-  // Control characters, spaces, '!' and quotes: all that comes before '#'.
-  uint64_t specials = 0;
-};
+static_assert(kEmptyField > kMostFields + kBlockBytes);
 
-// `text` has kBlockBytes.
-inline Marks MarkBlock(const char* text, char separator) {
-  Marks marks;
+// Control characters, spaces, '!' and quotes.
+bool IsSpecial(char letter) { return static_cast<unsigned char>(letter) <= '"'; }
+
+// Looks at a text in blocks of kBlockBytes.
+class BlockScanner {
+ public:
 #if defined(__SSE2__)
+  explicit BlockScanner(char separator) : separator_(_mm_set1_epi8(separator)) {}
+
+  // A bit for each separator.
+  uint64_t Mark(const char* block) {
+    uint64_t marks = 0;
 #pragma GCC unroll 4
-  for (size_t at = 0; at < kBlockBytes; at += sizeof(__m128i)) {
-    const __m128i lane = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + at));
-    const __m128i separators = _mm_cmpeq_epi8(lane, _mm_set1_epi8(separator));
-    const __m128i specials = _mm_cmpeq_epi8(_mm_min_epu8(lane, _mm_set1_epi8('"')), lane);
-    marks.separators |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(separators))} << at;
-    marks.specials |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(specials))} << at;
+    for (size_t at = 0; at < kBlockBytes; at += sizeof(__m128i)) {
+      const __m128i lane = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
+      least_ = _mm_min_epu8(least_, lane);
+      marks |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(lane, separator_)))}
+               << at;
+    }
+    return marks;
   }
+  bool saw_special() const {
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(least_, _mm_set1_epi8('"')), least_)) != 0;
+  }
+
+ private:
+  __m128i separator_;
+  __m128i least_ = _mm_set1_epi8(-1);
 #else
-  for (size_t at = 0; at < kBlockBytes; ++at) {
-    marks.separators |= uint64_t{text[at] == separator} << at;
-    marks.specials |= uint64_t{static_cast<unsigned char>(text[at]) < '#'} << at;
+  explicit BlockScanner(char separator) : separator_(separator) {}
+
+  uint64_t Mark(const char* block) {
+    uint64_t marks = 0;
+    for (size_t at = 0; at < kBlockBytes; ++at) {
+      marks |= uint64_t{block[at] == separator_} << at;
+      saw_special_ |= IsSpecial(block[at]);
+    }
+    return marks;
   }
+  bool saw_special() const { return saw_special_; }
+
+ private:
+  char separator_;
+  bool saw_special_ = false;
 #endif
-  return marks;
-}
+};
 
 // The place of the quote that closes the one at `open`, or npos.
 size_t ClosingQuote(absl::string_view line, size_t open) {
@@ -61,53 +83,51 @@ absl::string_view Trimmed(absl::string_view text) {
 
 }  // namespace
 
-Fields::Fields(char separator) : separator_(separator), starts_(kMostFields + kBlockBytes + 2) {}
-
-Fields::Outcome Fields::Split(absl::string_view line) {
-  return Scan(line) ? Outcome::kOk : Rewrite(line, true);
+Fields::Fields(char separator) : separator_(separator) {
+  text_ = Copy("").data();
+  starts_[kEmptyField + 1] = 1;
 }
 
 Fields::Outcome Fields::SplitUnquoted(absl::string_view line) {
+  line = Copy(line);
   return Scan(line) ? Outcome::kOk : Rewrite(line, false);
+}
+
+absl::string_view Fields::Copy(absl::string_view line) {
+  copy_.assign(line.data(), line.size()).append(kTextPadding, '\0');
+  return {copy_.data(), line.size()};
 }
 
 bool Fields::Scan(absl::string_view line) {
   // A block that would pass the line's end is moved back, and its marks shifted. So a line
   // shorter than a block is copied to the end of one.
-  char padded[kBlockBytes];
   const char* end = line.data() + line.size();
   if (line.size() < kBlockBytes) {
-    std::fill_n(padded, kBlockBytes, '\0');
-    end = std::copy(line.begin(), line.end(), padded + kBlockBytes - line.size());
+    short_line_.fill('x');
+    end = std::copy(line.begin(), line.end(), short_line_.end() - line.size());
   }
-  const char separator = separator_;
-  uint32_t* next = starts_.data() + 1;
-  const uint32_t* const limit = next + kMostFields;
-  // The start of the line counts as a separator before the first block.
-  uint64_t separator_before = 1;
-  uint64_t special_before = 0;
-  uint64_t specials_at_edges = 0;
+  BlockScanner scanner(separator_);
+  uint32_t* next = &starts_[1];
   for (size_t offset = 0; offset < line.size(); offset += kBlockBytes) {
     const size_t left = line.size() - offset;
     const size_t reach = std::max(left, kBlockBytes);
-    Marks marks = MarkBlock(end - reach, separator);
-    marks = {marks.separators >> (reach - left), marks.specials >> (reach - left)};
-    const uint64_t specials = marks.specials & ~marks.separators;
-    specials_at_edges |= specials & (marks.separators << 1 | separator_before);
-    specials_at_edges |= marks.separators & (specials << 1 | special_before);
-    separator_before = marks.separators >> 63;
-    special_before = specials >> 63;
-    for (uint64_t rest = marks.separators; rest != 0; rest &= rest - 1) {
-      *next++ = static_cast<uint32_t>(offset + 1 + __builtin_ctzll(rest));
+    for (uint64_t rest = scanner.Mark(end - reach) >> (reach - left); rest != 0; rest &= rest - 1) {
+      *next++ = static_cast<uint32_t>(offset + 1 + std::countr_zero(rest));
     }
-    if (next >= limit) return false;
+    if (next > &starts_[kMostFields]) return false;
   }
-  *next = static_cast<uint32_t>(line.size() + 1);
   text_ = line.data();
+  *next = static_cast<uint32_t>(line.size() + 1);
   size_ = next - starts_.data();
-  const bool ends_in_space =
-      !line.empty() && static_cast<unsigned char>(end[-1]) <= ' ' && end[-1] != separator;
-  return specials_at_edges == 0 && !ends_in_space;
+  return !scanner.saw_special() || !HasSpecialAtEdge();
+}
+
+bool Fields::HasSpecialAtEdge() const {
+  for (size_t index = 0; index < size_; ++index) {
+    const absl::string_view field = (*this)[index];
+    if (!field.empty() && (IsSpecial(field.front()) || IsSpecial(field.back()))) return true;
+  }
+  return false;
 }
 
 Fields::Outcome Fields::Rewrite(absl::string_view line, bool quotes) {
@@ -117,7 +137,8 @@ Fields::Outcome Fields::Rewrite(absl::string_view line, bool quotes) {
   for (size_t at = 0; at <= line.size();) {
     if (size_ == kMostFields) {
       size_ = 0;
-      return Outcome::kTooMany;
+      outcome = Outcome::kTooMany;
+      break;
     }
     size_t stop = std::min(line.find(separator_, at), line.size());
     absl::string_view field = Trimmed(line.substr(at, stop - at));
@@ -141,7 +162,7 @@ Fields::Outcome Fields::Rewrite(absl::string_view line, bool quotes) {
     starts_[++size_] = static_cast<uint32_t>(rewritten_.size());
     at = stop + 1;
   }
-  text_ = rewritten_.data();
+  text_ = rewritten_.append(kTextPadding, '\0').data();
   return outcome;
 }
 

@@ -17,18 +17,17 @@ inline constexpr size_t kLongestName = 1024;
 inline constexpr size_t kMostNames = 500'000;
 inline constexpr size_t kMostNameBytes = size_t{32} << 20;
 
-// Each call gives a name's place in its table, adding it if it is new. Names are trimmed. For one
+// Each call gives a name's place in its table, adding it if it is new. A name is
+// any text, and is trimmed; a PaddedText is found sooner. For one
 // thread.
 class Interner {
  public:
-  uint32_t User(absl::string_view name) { return Intern(users_, names_.users, name); }
-  uint32_t Account(absl::string_view name) { return Intern(accounts_, names_.accounts, name); }
-  uint32_t Partition(absl::string_view name) {
-    return Intern(partitions_, names_.partitions, name);
-  }
-  uint32_t Qos(absl::string_view name) { return Intern(qos_, names_.qos, name); }
-  uint32_t Cluster(absl::string_view name) { return Intern(clusters_, names_.clusters, name); }
-  uint32_t FlagSet(absl::string_view name) { return Intern(flag_sets_, names_.flag_sets, name); }
+  uint32_t User(const auto& name) { return Intern(users_, names_.users, name); }
+  uint32_t Account(const auto& name) { return Intern(accounts_, names_.accounts, name); }
+  uint32_t Partition(const auto& name) { return Intern(partitions_, names_.partitions, name); }
+  uint32_t Qos(const auto& name) { return Intern(qos_, names_.qos, name); }
+  uint32_t Cluster(const auto& name) { return Intern(clusters_, names_.clusters, name); }
+  uint32_t FlagSet(const auto& name) { return Intern(flag_sets_, names_.flag_sets, name); }
 
   uint32_t Gpus(const GpuMix& mix);
   // So many of no stated model.
@@ -47,11 +46,12 @@ class Interner {
     TextMap<uint32_t> places;
   };
 
-  uint32_t Intern(Index& index, std::vector<std::string>& table, absl::string_view name) {
+  uint32_t Intern(Index& index, std::vector<std::string>& table, const auto& name) {
     const uint32_t* place = index.places.Find(name);
     return place != nullptr ? *place : Add(index, table, name);
   }
-  uint32_t Add(Index& index, std::vector<std::string>& table, absl::string_view name);
+  [[gnu::noinline, gnu::cold]] uint32_t Add(Index& index, std::vector<std::string>& table,
+                                            absl::string_view name);
   // False after setting the fault.
   bool Admit(absl::string_view name);
 

@@ -104,7 +104,7 @@ void JobOutlet::DropImpossibleMeasurements(Job& job) {
   }
 }
 
-inline absl::Status JobOutlet::Pass(const Job& job, int64_t line) {
+[[gnu::always_inline]] inline absl::Status JobOutlet::Pass(const Job& job, int64_t line) {
   const bool may_be_range = job.start == kNoTime || absl::EndsWith(job.id_text, "]");
   if (may_be_range && absl::StrContains(job.id_text, "_[")) return PassTasks(job, line);
   return sink_.Add(job, names_);
@@ -117,8 +117,9 @@ absl::Status JobOutlet::Add(Job& job, int64_t line) {
   if (const char* cause = WhyImpossible(job)) return bad_rows_.Reject(line, cause);
 
   const int64_t seconds = SecondsHeld(job);
-  const int32_t units = std::max(
-      {job.cpus, job.billing, job.memory_mib / 128, names_.gpu_mixes[job.gpu_mix].total, 0});
+  const int32_t units =
+      std::max(std::max(job.cpus, job.billing),
+               std::max(job.memory_mib / 128, names_.gpu_mixes[job.gpu_mix].total));
   unit_seconds_ += std::max(static_cast<double>(units) * static_cast<double>(seconds),
                             static_cast<double>(job.used_cpu_seconds));
   if (unit_seconds_ > kMostUnitSeconds) {
@@ -130,7 +131,7 @@ absl::Status JobOutlet::Add(Job& job, int64_t line) {
 
   const Instant last =
       job.start == kNoTime ? std::max(job.submit, job.end) : std::min(job.start + seconds, latest_);
-  Year& year = years_[last / kYearSeconds];
+  Year& year = years_[static_cast<uint64_t>(last) / kYearSeconds];
   year.first = std::min(year.first, last);
   year.last = std::max(year.last, last);
   return ++year.rows > 2 ? Pass(job, line) : AddToNewYear(year, job, line);

@@ -76,7 +76,7 @@ bool LineReader::Fill() {
   if (drained_) return false;
   if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (buffer_.size() < end_ + kReadBytes) buffer_.resize(end_ + kReadBytes);
+  buffer_.resize(std::max(buffer_.size(), end_ + kReadBytes + kTextPadding));
   // No line that lies whole in the buffer may pass the limit unseen.
   const size_t room = std::min(kReadBytes, kLongestLine + 1 - std::min(end_, kLongestLine));
   absl::StatusOr<size_t> count = source_->Read(buffer_.data() + end_, room);

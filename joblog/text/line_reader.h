@@ -13,6 +13,7 @@
 
 #include "common/base/encoding.h"
 #include "joblog/text/byte_source.h"
+#include "joblog/text/padded_text.h"
 
 namespace daybook {
 
@@ -31,8 +32,8 @@ class LineReader {
   static absl::StatusOr<LineReader> OfText(std::string name, std::string text);
   static absl::StatusOr<LineReader> Of(std::string name, std::unique_ptr<ByteSource> source);
 
-  // Gives the next line without its ending, good until the next call. False at the end, and after
-  // an error.
+  // Gives the next line without its ending, good until the next call. After it, kTextPadding bytes
+  // can be read. False at the end, and after an error.
   bool Next(absl::string_view& line);
   // Makes Next give `line`, its last, again.
   void Unread(absl::string_view line) {

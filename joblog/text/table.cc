@@ -105,7 +105,7 @@ inline bool Table::NextLine(absl::string_view& line, absl::string_view& as_writt
 bool Table::Next() {
   for (absl::string_view as_written; NextLine(record_, as_written);) {
     line_number_ = lines_.line_number();
-    outcome_ = fields_.Split(record_);
+    outcome_ = long_separator_.empty() ? fields_.SplitPadded(record_) : fields_.Split(record_);
     if (outcome_ == Fields::Outcome::kTooMany) return true;
     if (fields_.blank()) continue;
     // Text with bars comes straight from a scheduler, which quotes nothing.
@@ -164,7 +164,7 @@ bool Table::LastFieldBeginsAnother() const {
   return false;
 }
 
-bool Table::IsHeader() const {
+inline bool Table::IsHeader() const {
   if (header_.empty() || fields_.size() < header_.size()) return false;
   for (size_t i = 0; i < header_.size(); ++i) {
     if (fields_[i] != header_[i]) return false;

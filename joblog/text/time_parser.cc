@@ -224,7 +224,8 @@ ParsedTime TimeParser::ParseAnyForm(absl::string_view text) {
   if (time.instant < kEarliestTime || time.instant > kLatestTime) {
     return Faulty(TimeFault::kOutOfRange);
   }
-  if (text.size() == 19 && text[4] == '-' && text[7] == '-' && text[16] == ':' && !time.coarse) {
+  if (text.size() == 19 && text[4] == '-' && text[7] == '-' &&
+      (text[10] == 'T' || text[10] == ' ') && text[16] == ':' && !time.coarse) {
     RememberDay(text, time.instant);
   }
   return time;
@@ -297,7 +298,7 @@ void TimeParser::RememberDay(absl::string_view text, int64_t instant) {
   // A leap second, or a time that the zone skipped, can land on the next day.
   if (!plain || ParseDigits(text.substr(8, 2)) != midnight.day()) return;
   if (start < kEarliestTime || start + 86399 > kLatestTime) return;
-  PlaceOf(text.data()) = {LoadWord<uint64_t>(text.data()), LoadWord<uint16_t>(text.data() + 8),
+  PlaceOf(text.data()) = {LoadWord<uint64_t>(text.data()), LoadWord<uint32_t>(text.data() + 7),
                           start};
 }
 

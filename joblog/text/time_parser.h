@@ -8,7 +8,7 @@
 #include <absl/time/time.h>
 
 #include "joblog/job/job.h"
-#include "joblog/text/text_map.h"
+#include "joblog/text/padded_text.h"
 
 namespace daybook {
 
@@ -51,7 +51,13 @@ class TimeParser {
   // Looks in a sample of the file for a date, such as 6/13/2025, that shows which comes first.
   void LearnDateOrder(absl::string_view sample);
 
-  ParsedTime Parse(absl::string_view text);
+  ParsedTime Parse(absl::string_view text) {
+    const int64_t instant = ParsePlain(text);
+    return instant != kNoTime ? ParsedTime{instant} : ParseAnyForm(text);
+  }
+  // Takes only sacct's own form, on a day that Parse has seen and on which the clocks did not
+  // change. That needs a few instructions, and no look-up in the zone. Otherwise kNoTime.
+  int64_t ParsePlain(absl::string_view text);
 
   // How many local times fell in an hour that the zone skipped: a sign that it is the wrong zone.
   int64_t skipped_times() const { return skipped_times_; }
@@ -59,9 +65,10 @@ class TimeParser {
  private:
   // A day on which the zone's offset does not change, under the text of its date.
   struct PlainDay {
+    // "YYYY-MM-" and "-DDT". No text has the two at first, as they overlap.
     uint64_t year_and_month = 0;
-    uint16_t day = 0;
-    int64_t start = kNoTime;
+    uint32_t day = 1;
+    int64_t start = 0;
   };
   enum class DateOrder : uint8_t { kUnknown, kDayFirst, kMonthFirst };
 
@@ -82,22 +89,18 @@ class TimeParser {
   std::array<PlainDay, 1024> days_{};
 };
 
-// sacct's own form on a day seen before takes a few instructions, and no look-up in the zone.
-inline ParsedTime TimeParser::Parse(absl::string_view text) {
-  if (text.size() != 19 || (text[10] != 'T' && text[10] != ' ')) return ParseAnyForm(text);
+inline int64_t TimeParser::ParsePlain(absl::string_view text) {
+  if (text.size() != 19) return kNoTime;
   const PlainDay& day = PlaceOf(text.data());
   // Each byte of HH:MM:SS less that of 00:00:00, and whether any is above that of 29:59:59.
   const uint64_t clock = LoadWord<uint64_t>(text.data() + 11) ^ LoadWord<uint64_t>("00:00:00");
   const uint64_t too_high = ((clock + 0x767A7F767A7F767D) | clock) & 0x8080808080808080;
   const uint64_t pairs = clock * 10 + (clock >> 8);
-  const auto hour = static_cast<int64_t>(pairs & 0xFF);
-  if (day.year_and_month != LoadWord<uint64_t>(text.data()) ||
-      day.day != LoadWord<uint16_t>(text.data() + 8) || day.start == kNoTime || too_high != 0 ||
-      hour > 23) {
-    return ParseAnyForm(text);
-  }
-  const auto rest = static_cast<int64_t>((pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF));
-  return {day.start + hour * 3600 + rest};
+  const uint64_t seconds = (pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF);
+  const bool plain = day.year_and_month == LoadWord<uint64_t>(text.data()) &&
+                     day.day == LoadWord<uint32_t>(text.data() + 7) && too_high == 0 &&
+                     seconds < 86400;
+  return plain ? day.start + static_cast<int64_t>(seconds) : kNoTime;
 }
 
 }  // namespace daybook

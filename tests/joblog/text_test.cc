@@ -149,7 +149,23 @@ TEST(TextMap, TextsThatDifferInAnyByteOrInLengthStayApart) {
     ASSERT_EQ(map.Find(texts[i]), nullptr) << texts[i];
     map.Insert(texts[i], i);
   }
-  for (size_t i = 0; i < texts.size(); ++i) ASSERT_EQ(*map.Find(texts[i]), i);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const std::string padded = texts[i] + std::string(kTextPadding, 'a');
+    ASSERT_EQ(*map.Find(texts[i]), i);
+    ASSERT_EQ(*map.Find(PaddedText(padded.data(), texts[i].size())), i);
+  }
+}
+
+TEST(PaddedText, FewDigitsAreReadAsOneByOne) {
+  std::mt19937 random(1);
+  for (size_t round = 0; round < 5000; ++round) {
+    std::string text(kTextPadding, '0');
+    for (char& letter : text) letter = "0123456789/: -\xB1"[random() % (round % 3 == 0 ? 15 : 10)];
+    const std::string digits = text.substr(0, round % 10);
+    const bool few = !digits.empty() && digits.size() <= 8 &&
+                     digits.find_first_not_of("0123456789") == std::string::npos;
+    ASSERT_EQ(ParseFewDigits({text.data(), digits.size()}), few ? std::stoi(digits) : -1) << digits;
+  }
 }
 
 TEST(Interner, OnePersonHasOneEntryHoweverTheNameIsWritten) {

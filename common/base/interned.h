@@ -2,17 +2,42 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <absl/hash/hash.h>
 #include <absl/types/span.h>
 
-namespace daybook::aggregate {
+namespace daybook {
 
-// It is asked several times for each row of a log. Its table is sparse, so the first place that it
+// One step of a quick hash of words, whose result is in its upper half.
+inline uint64_t MixWord(uint64_t hash, uint64_t word) {
+  return (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15;
+}
+
+// For a struct of whole numbers.
+struct BytesHash {
+  template <typename Value>
+  requires std::has_unique_object_representations_v<Value> size_t
+  operator()(const Value& value) const {
+    uint64_t hash = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof value; at += 8) {
+      uint64_t word = 0;
+      std::memcpy(&word, reinterpret_cast<const char*>(&value) + at,
+                  std::min(sizeof word, sizeof value - at));
+      hash = MixWord(hash, word);
+    }
+    return MixWord(hash, 0) >> 32;
+  }
+};
+
+// It is asked for each row of a log. Its table is sparse, so the first place that it
 // tries is nearly always the right one.
 template <typename Value, typename Hash = absl::Hash<Value>>
 class Interned {
@@ -25,14 +50,16 @@ class Interned {
   // The same for each of `values`. Their look-ups wait for memory together, and not in turn.
   void AddAll(absl::Span<const Value> values, uint32_t* numbers) {
     for (size_t at = 0; at < values.size(); ++at) {
-      numbers[at] = places_[Hash()(values[at]) & mask_];
-      const auto* likely =
-          reinterpret_cast<const char*>(values_.data() + std::min(numbers[at], size()));
-      __builtin_prefetch(likely);
-      __builtin_prefetch(likely + sizeof(Value) - 1);
+      numbers[at] = Hash()(values[at]) & mask_;
+      __builtin_prefetch(&places_[numbers[at]]);
     }
-    for (size_t at = 0; at < values.size(); ++at) {
-      if (numbers[at] == kFree || values_[numbers[at]] != values[at]) numbers[at] = Add(values[at]);
+    for (uint32_t& number : absl::MakeSpan(numbers, values.size())) {
+      number = places_[number];
+      if (number != kFree) __builtin_prefetch(&values_[number]);
+    }
+    for (const Value& value : values) {
+      if (*numbers == kFree || values_[*numbers] != value) *numbers = Add(value);
+      ++numbers;
     }
   }
 
@@ -67,4 +94,4 @@ class Interned {
   size_t mask_ = 63;
 };
 
-}  // namespace daybook::aggregate
+}  // namespace daybook
