@@ -1,1 +1,1 @@
-daybook_library(aggregate_days aggregate_rows proto_day)
+daybook_hot_library(aggregate_days aggregate_rows proto_day)

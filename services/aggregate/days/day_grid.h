@@ -59,6 +59,23 @@ class DayGrid {
   std::vector<Instant> starts_;
 };
 
+// Finds the days of instants, most of which lie on the same day as the one before.
+class DayCursor {
+ public:
+  explicit DayCursor(const DayGrid& grid) : grid_(grid) {}
+
+  int32_t MoveTo(Instant instant) {
+    if (!time_.Holds(instant)) time_ = grid_.TimeOf(date_ = grid_.DateOf(instant));
+    return date_;
+  }
+  Interval time() const { return time_; }
+
+ private:
+  const DayGrid& grid_;
+  int32_t date_ = 0;
+  Interval time_;
+};
+
 // Some of a grid's days. Marking a range or asking about one takes constant time.
 class DaySet {
  public:

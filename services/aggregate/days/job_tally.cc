@@ -34,6 +34,16 @@ bool HasWait(const Row& run, uint32_t from) { return from != 0 && from <= run.st
 
 }  // namespace
 
+JobTally::BinSums& JobTally::BinSums::operator+=(const BinSums& other) {
+  jobs += other.jobs;
+  used_seconds += other.used_seconds;
+  wait_seconds += other.wait_seconds;
+  limited_jobs += other.limited_jobs;
+  limited_requested_seconds += other.limited_requested_seconds;
+  limited_used_seconds += other.limited_used_seconds;
+  return *this;
+}
+
 JobTally::JobTally(const RowTable& table, const Charging& charging)
     : table_(table),
       charging_(charging),
@@ -41,22 +51,20 @@ JobTally::JobTally(const RowTable& table, const Charging& charging)
       partition_waits_(table.partitions.size()),
       bins_(kNoBin + 1),
       bins_of_member_(table.members.size()) {
+  Interned<std::array<uint8_t, 3>> classes;
   sizes_.reserve(table.shapes.size());
   for (uint32_t number = 0; number < table.shapes.size(); ++number) {
     const Shape& shape = table.shapes[number];
     const Gpus& gpus = table.GpusOf(shape);
-    Size size{.gpu_parts = gpus.parts,
-              .nodes = shape.nodes,
-              .time_limit_seconds = shape.time_limit_seconds,
-              .partition = shape.partition,
-              .gpu_class = ClassOf(kGpuEdges, WholeCardsOf(gpus.parts)),
-              .core_class = ClassOf(kCoreEdges, std::max(shape.cpus, 1)),
-              .has_cores = shape.cpus > 0};
-    size.bins.fill(kNoBin);
-    if (gpus.units >= 0) size.bins[0] = size.gpu_class;
-    if (shape.nodes > 0) size.bins[1] = kNodeBins + ClassOf(kNodeEdges, shape.nodes);
-    if (size.has_cores) size.bins[2] = kCoreBins + size.core_class;
-    sizes_.push_back(size);
+    std::array<uint8_t, 3> bins = {kNoBin, kNoBin, kNoBin};
+    if (gpus.units >= 0) bins[0] = ClassOf(kGpuEdges, WholeCardsOf(gpus.parts));
+    if (shape.nodes > 0) bins[1] = kNodeBins + ClassOf(kNodeEdges, shape.nodes);
+    if (shape.cpus > 0) bins[2] = kCoreBins + ClassOf(kCoreEdges, shape.cpus);
+    sizes_.push_back(
+        {gpus.parts, shape.nodes, shape.time_limit_seconds, shape.partition, classes.Add(bins)});
+    if (classes.size() > classes_.size()) {
+      classes_.push_back({bins, 1U << bins[0] | 1U << bins[1] | 1U << bins[2]});
+    }
     if (shape.nodes >= 0) has_node_counts_ = true;
   }
 }
@@ -74,8 +82,7 @@ void JobTally::AddJob(const JobRows& job) {
     return;
   }
   const Size& size = sizes_[lead.shape];
-  ++figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + size.gpu_class];
-  if (size.has_cores) ++figures_.by_cores[size.core_class];
+  ++classes_[size.size_class].started;
   if (HasWait(lead, lead.submit)) {
     waits_.push_back(lead.start - lead.submit);
     partition_waits_[size.partition].Add(lead.start - lead.submit);
@@ -91,19 +98,17 @@ inline void JobTally::AddToBins(const JobRows& job, const Row& lead) {
   const Size& size = sizes_[lead.shape];
   const bool has_wait = HasWait(lead, lead.submit);
   const int64_t wait = has_wait ? lead.start - lead.submit : 0;
-  uint32_t bits = 0;
-  for (const uint8_t place : size.bins) {
-    bits |= uint32_t{1} << place;
-    auto& [sums, waits] = bins_[place];
-    ++sums.jobs;
-    sums.used_seconds += used;
-    sums.wait_seconds += wait;
-    if (has_wait) waits.Add(wait);
-    if (size.time_limit_seconds > 0) {
-      ++sums.limited_jobs;
-      sums.limited_requested_seconds += size.time_limit_seconds;
-      sums.limited_used_seconds += used;
-    }
+  auto& [bins, bits, started, sums] = classes_[size.size_class];
+  ++sums.jobs;
+  sums.used_seconds += used;
+  sums.wait_seconds += wait;
+  if (size.time_limit_seconds > 0) {
+    ++sums.limited_jobs;
+    sums.limited_requested_seconds += size.time_limit_seconds;
+    sums.limited_used_seconds += used;
+  }
+  if (has_wait) {
+    for (const uint8_t place : bins) bins_[place].waits.Add(wait);
   }
   bins_of_member_[lead.member] |= bits;
 }
@@ -118,6 +123,17 @@ void JobTally::AddRecords(const Row& run) {
       std::max(figures_.most_gpu_part_seconds, absl::int128(size.gpu_parts) * elapsed);
   figures_.longest_seconds = std::max(figures_.longest_seconds, elapsed);
   figures_.most_nodes = std::max<int64_t>(figures_.most_nodes, size.nodes);
+}
+
+void JobTally::DrainClasses() {
+  for (auto& [bins, bits, started, finished] : classes_) {
+    const size_t by_gpus = bins[0] != kNoBin ? bins[0] : 0;
+    figures_.by_size[static_cast<size_t>(JobSize::kCpuOnly) + by_gpus] += started;
+    if (bins[2] != kNoBin) figures_.by_cores[bins[2] - kCoreBins] += started;
+    for (const uint8_t place : bins) bins_[place].sums += finished;
+    started = 0;
+    finished = {};
+  }
 }
 
 void JobTally::DrainBins(absl::Span<const int32_t> edges, uint32_t first,
@@ -146,6 +162,7 @@ void JobTally::DrainBins(absl::Span<const int32_t> edges, uint32_t first,
 }
 
 void JobTally::Finish(absl::Span<const uint32_t> members, v1::Day& day) {
+  DrainClasses();
   const Figures figures = std::exchange(figures_, {});
   for (const int64_t count : figures.by_state) {
     day.add_jobs_by_state(count);

@@ -32,6 +32,8 @@ class JobTally {
 
  private:
   struct BinSums {
+    BinSums& operator+=(const BinSums& other);
+
     int64_t jobs = 0;
     int64_t used_seconds = 0;
     int64_t wait_seconds = 0;
@@ -42,6 +44,15 @@ class JobTally {
   struct Bin {
     BinSums sums;
     Histogram waits;
+  };
+
+  // The jobs that fall into the same classes by GPUs, nodes and cores are summed as one.
+  struct SizeClass {
+    // Places in `bins_`, and a bit for each. The last place is for a count that is not known.
+    std::array<uint8_t, 3> bins{};
+    uint32_t bits = 0;
+    int64_t started = 0;
+    BinSums finished;
   };
 
   struct Figures {
@@ -61,15 +72,12 @@ class JobTally {
     int32_t nodes = 0;
     int32_t time_limit_seconds = 0;
     uint32_t partition = 0;
-    uint8_t gpu_class = 0;
-    uint8_t core_class = 0;
-    bool has_cores = false;
-    // Places in `bins_`: by GPUs, by nodes and by cores. The last is for a count that is not known.
-    std::array<uint8_t, 3> bins{};
+    uint32_t size_class = 0;
   };
 
   int64_t Elapsed(const Row& run) const;
   void AddToBins(const JobRows& job, const Row& lead);
+  void DrainClasses();
   void DrainBins(absl::Span<const int32_t> edges, uint32_t first,
                  absl::Span<const uint32_t> members,
                  google::protobuf::RepeatedPtrField<v1::WorkloadBin>& list);
@@ -78,6 +86,7 @@ class JobTally {
   Charging charging_;
   // By shape.
   std::vector<Size> sizes_;
+  std::vector<SizeClass> classes_;
   bool has_node_counts_;
   Figures figures_;
   std::vector<uint32_t> waits_;

@@ -17,8 +17,9 @@ class RowsByDay {
  public:
   RowsByDay(absl::Span<const Row> rows, const DayGrid& grid)
       : rows_(rows), grid_(grid), days_(grid.range().size()), held_until_(grid.range().since) {
+    DayCursor cursor(grid);
     for (uint32_t index = 0; index < rows.size(); ++index) {
-      Day& day = At(grid.DateOf(rows[index].anchor()));
+      Day& day = At(cursor.MoveTo(rows[index].anchor()));
       if (day.count++ == 0) day.first_row = index;
       day.last_row = index;
     }
@@ -43,7 +44,7 @@ class RowsByDay {
 
   void HoldFrom(int32_t since) {
     Day all;
-    for (held_until_ = since; held_until_ < grid_.range().until && all.count <= rows_.size() / 4;) {
+    for (held_until_ = since; held_until_ < grid_.range().until && all.count <= rows_.size() / 8;) {
       Day& day = At(held_until_++);
       day.end = all.count;
       all = {all.count + day.count, std::min(all.first_row, day.first_row),
@@ -51,8 +52,9 @@ class RowsByDay {
     }
     indices_.clear();
     indices_.resize(all.count);
+    DayCursor cursor(grid_);
     for (uint32_t index = all.first_row; index <= all.last_row; ++index) {
-      const int32_t date = grid_.DateOf(rows_[index].anchor());
+      const int32_t date = cursor.MoveTo(rows_[index].anchor());
       if (since <= date && date < held_until_) indices_[At(date).end++] = index;
     }
   }
@@ -80,14 +82,13 @@ class Sweep {
     usage_.Begin(time);
     for (const Carried& carried : carried_) usage_.AddRun(*carried.run, carried.end, false);
     Pass(date, [&](uint32_t index, Instant end) {
-      const Row& row = rows_[index];
-      if (row.ran()) {
-        usage_.AddRun(row, end, row.leads);
-        jobs_.AddRecords(row);
-      } else if (row.leads) {
-        usage_.AddJobNotStarted(row);
+      // With a copy of the row, and what the test tells of it, the usual case compiles to far less.
+      const Row row = rows_[index];
+      if (row.leads && row.ran() && row.ended() && !row.has_details &&
+          JobRows::IsAlone(rows_, index)) {
+        return AddRow(row, end, JobRows({&row, 1}));
       }
-      if (row.leads) jobs_.AddJob(JobRows::Around(rows_, index));
+      AddRow(row, end, JobRows::Around(rows_, index));
     });
 
     day.Clear();
@@ -106,6 +107,16 @@ class Sweep {
     Instant end;
   };
 
+  void AddRow(const Row& row, Instant end, const JobRows& job) {
+    if (row.ran()) {
+      usage_.AddRun(row, end, row.leads);
+      jobs_.AddRecords(row);
+    } else if (row.leads) {
+      usage_.AddJobNotStarted(row);
+    }
+    if (row.leads) jobs_.AddJob(job);
+  }
+
   // Visits the day's own rows, and leaves in `carried_` the runs that go on into the next.
   template <typename Visit>
   [[gnu::flatten]] void Pass(int32_t date, Visit visit) {
@@ -116,13 +127,12 @@ class Sweep {
     for (size_t place = 0; place < indices.size(); ++place) {
       // The rows of an unordered log lie all over memory.
       if (place + kLookAhead < indices.size()) {
-        const Row* ahead = &rows_[indices[place + kLookAhead]];
+        const Row* ahead = rows_.data() + indices.data()[place + kLookAhead];
         __builtin_prefetch(ahead);
         __builtin_prefetch(reinterpret_cast<const char*>(ahead + 1) + sizeof(Row) - 1);
-      }
-      if (place + kLookAhead / 2 < indices.size()) {
-        usage_.Expect(rows_[indices[place + kLookAhead / 2]]);
-        jobs_.Expect(rows_[indices[place + kLookAhead / 2]]);
+        const Row& sooner = rows_.data()[indices.data()[place + kLookAhead / 4]];
+        usage_.Expect(sooner);
+        jobs_.Expect(sooner);
       }
       const Row& row = rows_[indices[place]];
       const Instant end = row.ran() ? charging_.End(table_, row) : 0;

@@ -11,8 +11,8 @@ namespace {
 template <typename Value, typename ValueOf>
 void FillColumn(absl::Span<const MemberUsage> rows, google::protobuf::RepeatedField<Value>* column,
                 ValueOf value_of) {
-  column->Resize(static_cast<int>(rows.size()), {});
-  Value* cell = column->mutable_data();
+  column->Reserve(static_cast<int>(rows.size()));
+  Value* cell = column->AddNAlreadyReserved(static_cast<int>(rows.size()));
   for (const MemberUsage& row : rows) *cell++ = value_of(row);
 }
 
@@ -53,11 +53,12 @@ void WriteUsage(const RowTable& table, absl::Span<const uint32_t> members,
                [](const MemberUsage& row) { return row.cpu_only_seconds; });
   }
   if (known.resources[Resource::kMemory]) {
-    FillColumn(rows, usage.mutable_memory_mib_seconds(), seconds_of(Resource::kMemory));
+    usage.set_memory_mib_seconds(PackedColumn::Of(
+        rows.size(), [rows](size_t at) { return rows[at].amounts.seconds[Resource::kMemory]; }));
   }
   if (known.billing) {
-    FillColumn(rows, usage.mutable_billing_seconds(),
-               [](const MemberUsage& row) { return row.amounts.billing_seconds; });
+    usage.set_billing_seconds(PackedColumn::Of(
+        rows.size(), [rows](size_t at) { return rows[at].amounts.billing_seconds; }));
   }
 }
 
@@ -65,18 +66,14 @@ LabelRows::LabelRows(const Interned<std::string>& names, bool with_jobs)
     : names_(names),
       with_jobs_(with_jobs),
       order_(names.size(), [&](uint32_t a, uint32_t b) { return names[a] < names[b]; }),
+      in_hand_(names.size()),
       entries_(names.size()) {}
-
-void LabelRows::MakeRoom(uint32_t label) {
-  used_.Add(order_.ranks[label]);
-  entries_[label].room.resize(entries_[label].size + 64);
-}
 
 void LabelRows::Drain(const KnownCounts& known,
                       google::protobuf::RepeatedPtrField<v1::LabelUsage>& list) {
   used_.Drain([&](uint32_t rank) {
     const uint32_t number = order_.numbers[rank];
-    const absl::Span<const Entry> entries(entries_[number].room.data(), entries_[number].size);
+    const absl::Span<const Entry> entries = entries_[number];
     const auto column = [entries](auto value_of) {
       return PackedColumn::Of(entries.size(),
                               [=](size_t index) { return value_of(entries[index]); });
@@ -103,8 +100,7 @@ void LabelRows::Drain(const KnownCounts& known,
       label.set_billing_seconds_of_rows(
           column([](const Entry& entry) { return entry.amounts.billing_seconds; }));
     }
-    entries_[number].room.clear();
-    entries_[number] = {std::move(entries_[number].room)};
+    entries_[number].clear();
   });
 }
 

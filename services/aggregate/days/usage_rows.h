@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <absl/types/span.h>
@@ -25,6 +26,39 @@ struct Amounts {
   int64_t billing_seconds = 0;
   // The jobs whose first run started.
   int64_t starts = 0;
+};
+
+// Amounts under the numbers below `count`, of which few are in use at a time.
+class SparseAmounts {
+ public:
+  explicit SparseAmounts(size_t count = 0) : sums_(count), used_(count + 1) {}
+
+  void Add(uint32_t number, const Amounts& amounts) {
+    Sum& sum = sums_[number];
+    sum.amounts += amounts;
+    // Whether the number is new is a toss-up, so no branch depends on it.
+    used_[used_count_] = number;
+    used_count_ += std::exchange(sum.unused, false) ? 1 : 0;
+  }
+  // Visits each number in use with its sum, and leaves none.
+  template <typename Visit>
+  void Drain(Visit visit) {
+    for (const uint32_t number : absl::MakeSpan(used_.data(), std::exchange(used_count_, 0))) {
+      visit(number, sums_[number].amounts);
+      sums_[number].amounts = {};
+      sums_[number].unused = true;
+    }
+  }
+
+ private:
+  struct Sum {
+    Amounts amounts;
+    bool unused = true;
+  };
+
+  std::vector<Sum> sums_;
+  std::vector<uint32_t> used_;
+  size_t used_count_ = 0;
 };
 
 // One member's day.
@@ -56,15 +90,14 @@ class LabelRows {
   // Only reports read a label's jobs and billing, and they ask for no label but the partition.
   LabelRows(const Interned<std::string>& names, bool with_jobs);
 
-  // `row` is the member's place in the day's usage. The places come in ascending order.
-  void Add(uint32_t label, uint32_t row, const Amounts& amounts) {
-    // Whether the row is new is a toss-up, so no branch depends on it.
-    Entries& entries = entries_[label];
-    if (entries.size + 1 >= entries.room.size()) MakeRoom(label);
-    entries.size += entries.last_row != row ? 1 : 0;
-    Entry& entry = entries.room[entries.size - 1];
-    entry.row = entries.last_row = row;
-    entry.amounts += amounts;
+  // Adds to the row of the member in hand.
+  void Add(uint32_t label, const Amounts& amounts) { in_hand_.Add(label, amounts); }
+  // `row` is that member's place in the day's usage. The places come in ascending order.
+  void EndRow(uint32_t row) {
+    in_hand_.Drain([&](uint32_t label, const Amounts& amounts) {
+      if (entries_[label].empty()) used_.Add(order_.ranks[label]);
+      entries_[label].push_back({row, amounts});
+    });
   }
   // Moves the labels that have rows into `list`, in the order of their names.
   void Drain(const KnownCounts& known, google::protobuf::RepeatedPtrField<v1::LabelUsage>& list);
@@ -75,20 +108,12 @@ class LabelRows {
     Amounts amounts;
   };
 
-  struct Entries {
-    // Zeros past `size`, and empty until the day's first row.
-    std::vector<Entry> room;
-    size_t size = 0;
-    uint32_t last_row = ~uint32_t{0};
-  };
-
-  [[gnu::noinline]] void MakeRoom(uint32_t label);
-
   const Interned<std::string>& names_;
   bool with_jobs_;
   Ranking order_;
   RankSet used_;
-  std::vector<Entries> entries_;
+  SparseAmounts in_hand_;
+  std::vector<std::vector<Entry>> entries_;
 };
 
 }  // namespace daybook::aggregate

@@ -54,9 +54,7 @@ UsageTally::UsageTally(const RowTable& table)
     if (shape.billing >= 0) known_when_idle_.billing = true;
     holdings_.push_back(holding);
   }
-  sums_by_labels_.resize(labels_.size());
-  labels_in_use_.resize(labels_.size());
-  used_labels_.resize(labels_.size() + 1);
+  by_labels_ = SparseAmounts(labels_.size());
 }
 
 void UsageTally::Begin(Interval day) {
@@ -123,7 +121,6 @@ KnownCounts UsageTally::Known() const {
 
 // Parts of cards are rounded here, once, so that every table adds up to the same total.
 inline void UsageTally::Distribute(uint32_t labels, Amounts amounts, const KnownCounts& known) {
-  const auto row = static_cast<uint32_t>(rows_.size() - 1);
   const auto [partition, qos, mix] = labels_[labels];
   const Gpus& gpus = table_.gpu_mixes[mix];
   int64_t gpu_seconds = 0;
@@ -131,14 +128,14 @@ inline void UsageTally::Distribute(uint32_t labels, Amounts amounts, const Known
     const int64_t seconds = CardSeconds(parts * amounts.seconds[Resource::kGpu]);
     if (seconds == 0 || !known.resources[Resource::kGpu]) continue;
     gpu_seconds += seconds;
-    models_.Add(model, row, {.seconds = {{seconds}}});
+    models_.Add(model, {.seconds = {{seconds}}});
   }
   amounts.seconds[Resource::kGpu] = gpu_seconds;
   for (const Resource resource : kResources) {
     if (!known.resources[resource]) amounts.seconds[resource] = 0;
   }
-  partitions_.Add(partition, row, amounts);
-  qos_.Add(qos, row, amounts);
+  partitions_.Add(partition, amounts);
+  qos_.Add(qos, amounts);
   MemberUsage& usage = rows_.back();
   usage.amounts += amounts;
   usage.cpu_only_seconds += gpus.parts == 0 ? amounts.seconds[Resource::kCpu] : 0;
@@ -148,18 +145,12 @@ inline void UsageTally::Distribute(uint32_t labels, Amounts amounts, const Known
 [[gnu::flatten]] void UsageTally::AddRow(uint32_t member, const KnownCounts& known) {
   members_.push_back(member);
   rows_.push_back({.jobs_not_started = std::exchange(jobs_not_started_[member], 0)});
-  size_t used = 0;
   for (uint32_t at = std::exchange(last_run_[member], kNoRun); at != kNoRun;
        at = runs_[at].previous) {
-    const RunPart& run = runs_[at];
-    sums_by_labels_[run.labels] += run.amounts;
-    used_labels_[used] = run.labels;
-    used += 1 - std::exchange(labels_in_use_[run.labels], 1);
+    by_labels_.Add(runs_[at].labels, runs_[at].amounts);
   }
-  for (const uint32_t labels : absl::MakeSpan(used_labels_).first(used)) {
-    labels_in_use_[labels] = 0;
-    Distribute(labels, std::exchange(sums_by_labels_[labels], {}), known);
-  }
+  by_labels_.Drain([&](uint32_t labels, const Amounts& sum) { Distribute(labels, sum, known); });
+  for (LabelRows* table : {&models_, &partitions_, &qos_}) table->EndRow(rows_.size() - 1);
 }
 
 void UsageTally::WriteTotals(const KnownCounts& known, v1::Day& day) const {

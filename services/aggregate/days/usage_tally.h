@@ -76,10 +76,8 @@ class UsageTally {
   KnownCounts known_when_idle_;
 
   std::vector<RunPart> runs_;
-  // By labels, for the member in hand; and room for those that are in use.
-  std::vector<Amounts> sums_by_labels_;
-  std::vector<uint8_t> labels_in_use_;
-  std::vector<uint32_t> used_labels_;
+  // By labels, for the member in hand.
+  SparseAmounts by_labels_;
   // By member.
   std::vector<uint32_t> last_run_;
   std::vector<int64_t> jobs_not_started_;

@@ -1,1 +1,1 @@
-daybook_library(aggregate_known aggregate_store proto_ingest)
+daybook_hot_library(aggregate_known aggregate_store proto_ingest)

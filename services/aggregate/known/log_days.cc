@@ -18,6 +18,16 @@ DayRange Trimmed(DayRange days, Test test) {
   return days;
 }
 
+void AddSeconds(const ByResource<int64_t>& counts, int64_t seconds, LogDay& day) {
+  for (const Resource resource : kResources) {
+    if (counts[resource] < 0) {
+      day.uncounted[resource] = true;
+    } else {
+      day.seconds[resource] += counts[resource] * seconds;
+    }
+  }
+}
+
 }  // namespace
 
 void LogEdges::Add(const LogEdges& other) {
@@ -29,13 +39,30 @@ void LogEdges::Add(const LogEdges& other) {
 
 [[gnu::flatten]] LogDays::LogDays(const RowTable& table, const Settings& settings, int32_t since)
     : grid_(settings.calendar, RangeOf(table, settings, since)), days_(range().size()) {
+  DayCursor cursor(grid_);
   for (const Row& row : table.rows.span()) {
-    At(row.submitted()).edges.Add({.last_submit = row.submitted()});
-    if (row.ended()) At(row.end).edges.Add({.first_end = row.end, .latest = row.end});
-    if (row.leads) ++At(row.anchor()).jobs;
-    if (row.ran()) AddRun(table, row, settings.charging);
+    const int32_t date = cursor.MoveTo(row.start);
+    const Interval time = cursor.time();
+    if (!row.ran() || !time.Holds(row.start) || !time.Holds(row.submit) || !time.Holds(row.end)) {
+      AddRow(table, row, settings.charging);
+      continue;
+    }
+    // Most rows are brief runs, which concern a single day.
+    LogDay& day = days_[date - range().since];
+    day.edges.Add({.first_end = row.end, .last_submit = row.submit, .latest = row.end});
+    day.jobs += row.leads;
+    day.has_run = day.running = true;
+    ++day.brief_runs;
+    AddSeconds(table.CountsOf(table.ShapeOf(row)), row.span(), day);
   }
   span_ = Trimmed(range(), [&](int32_t date) { return On(date).has_run || On(date).jobs > 0; });
+}
+
+void LogDays::AddRow(const RowTable& table, const Row& row, const Charging& charging) {
+  At(row.submitted()).edges.Add({.last_submit = row.submitted()});
+  if (row.ended()) At(row.end).edges.Add({.first_end = row.end, .latest = row.end});
+  if (row.leads) ++At(row.anchor()).jobs;
+  if (row.ran()) AddRun(table, row, charging);
 }
 
 void LogDays::AddRun(const RowTable& table, const Row& run, const Charging& charging) {
@@ -56,10 +83,7 @@ void LogDays::AddRun(const RowTable& table, const Row& run, const Charging& char
     day.spanned = day.spanned || (run.start < time.begin && std::min(end, charged_end) >= time.end);
     day.brief_runs += run.ended() && time.Holds(run.submitted()) && end < time.end;
     day.running = day.running || date == days.since || charged_end > time.begin;
-    for (const Resource resource : kResources) {
-      day.seconds[resource] += std::max<int64_t>(counts[resource], 0) * seconds;
-      day.uncounted[resource] = day.uncounted[resource] || counts[resource] < 0;
-    }
+    AddSeconds(counts, seconds, day);
   }
 }
 

@@ -53,6 +53,7 @@ class LogDays {
 
  private:
   LogDay& At(Instant instant) { return days_[grid_.DateOf(instant) - range().since]; }
+  [[gnu::noinline]] void AddRow(const RowTable& table, const Row& row, const Charging& charging);
   void AddRun(const RowTable& table, const Row& run, const Charging& charging);
 
   DayGrid grid_;

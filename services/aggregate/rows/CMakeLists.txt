@@ -1,1 +1,1 @@
-daybook_library(aggregate_rows base proto_stored)
+daybook_hot_library(aggregate_rows base proto_stored)

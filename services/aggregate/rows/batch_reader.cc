@@ -1,8 +1,10 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <initializer_list>
 #include <limits>
 #include <map>
+#include <new>
+#include <numeric>
 #include <string>
 
 #include <absl/strings/ascii.h>
@@ -13,74 +15,35 @@
 namespace daybook::aggregate {
 namespace {
 
-// A column that may be absent. Reading one takes no branch.
+// A column that may be absent.
 template <typename Value>
-class Column {
- public:
-  Column(absl::Span<const Value> values, Value missing)
-      : missing_(missing),
-        values_(values.empty() ? &missing_ : values.data()),
-        step_(values.empty() ? 0 : 1) {}
-  Column(const Column&) = delete;
+Value CellOr(const google::protobuf::RepeatedField<Value>& column, size_t at, Value missing) {
+  return column.empty() ? missing : column.data()[at];
+}
 
-  Value operator[](size_t row) const { return values_[row * step_]; }
+// The same, for a loop over rows: `filler` stands in for an absent column.
+template <typename Value>
+const Value* CellsOr(absl::Span<const Value> column, size_t count, Value missing,
+                     std::vector<Value>& filler) {
+  if (!column.empty()) return column.data();
+  if (filler.empty()) filler.assign(count, missing);
+  return filler.data();
+}
 
- private:
-  Value missing_;
-  const Value* values_;
-  size_t step_;
-};
+bool HaveLength(size_t count, std::initializer_list<int> lengths) {
+  return std::all_of(lengths.begin(), lengths.end(), [count](int length) {
+    return length == 0 || static_cast<size_t>(length) == count;
+  });
+}
 
-// A column of the stream's numbers, read as the table's.
-class NameColumn {
- public:
-  NameColumn(absl::Span<const uint32_t> values, absl::Span<const uint32_t> numbers,
-             uint32_t missing)
-      : values_(values), numbers_(numbers), missing_(missing) {}
+bool AllBelow(absl::Span<const uint32_t> column, size_t size) {
+  return std::all_of(column.begin(), column.end(), [size](uint32_t at) { return at < size; });
+}
 
-  bool valid() const {
-    const auto size = static_cast<uint32_t>(numbers_.size());
-    uint32_t beyond = 0;
-    for (const uint32_t value : values_) beyond |= value >= size ? 1 : 0;
-    return beyond == 0;
-  }
-  uint32_t operator[](size_t row) const {
-    return values_.empty() ? missing_ : numbers_[values_[row]];
-  }
-
- private:
-  absl::Span<const uint32_t> values_;
-  absl::Span<const uint32_t> numbers_;
-  uint32_t missing_;
-};
-
-bool LengthsAgree(const v1::JobBatch& batch, size_t gone_size) {
-  for (const int size : {batch.person_size(),
-                         batch.account_size(),
-                         batch.partition_size(),
-                         batch.qos_size(),
-                         batch.cluster_size(),
-                         batch.gpu_mix_size(),
-                         static_cast<int>(batch.state().size()),
-                         batch.submit_size(),
-                         batch.eligible_size(),
-                         batch.start_size(),
-                         batch.end_size(),
-                         batch.elapsed_seconds_size(),
-                         batch.time_limit_seconds_size(),
-                         batch.cpus_size(),
-                         batch.nodes_size(),
-                         batch.memory_mib_size(),
-                         batch.billing_size(),
-                         batch.used_cpu_seconds_size(),
-                         batch.requested_cpus_size(),
-                         batch.requested_nodes_size(),
-                         batch.requested_gpus_size(),
-                         batch.requested_memory_mib_size(),
-                         static_cast<int>(gone_size)}) {
-    if (size != 0 && size != batch.id_size()) return false;
-  }
-  return true;
+// The table's number for an entry of a column of the stream's numbers.
+uint32_t NumberOr(absl::Span<const uint32_t> column, size_t at,
+                  const std::vector<uint32_t>& numbers, uint32_t missing) {
+  return column.empty() ? missing : numbers[column[at]];
 }
 
 // The plain total wins: typed counts are cut to it, and what they leave has no model.
@@ -130,7 +93,7 @@ absl::Status BatchReader::AddFresh(const v1::JobBatch& batch, uint64_t secret) {
     people_.push_back(table_.people.Add({hash, secret}));
   nobody_ = table_.people.Add({0, secret});
   AddNames(batch);
-  return AddRows(batch, {}, true);
+  return Add(batch, {}, true);
 }
 
 absl::Status BatchReader::AddStored(const v1::StoredRows& stored) {
@@ -143,7 +106,7 @@ absl::Status BatchReader::AddStored(const v1::StoredRows& stored) {
         table_.people.Add({batch.new_people(index), stored.secret_fingerprints(index)}));
   }
   AddNames(batch);
-  return AddRows(batch, stored.gone_at(), false);
+  return Add(batch, stored.gone_at(), false);
 }
 
 void BatchReader::AddNames(const v1::JobBatch& batch) {
@@ -164,76 +127,128 @@ void BatchReader::AddNames(const v1::JobBatch& batch) {
   }
 }
 
-[[gnu::flatten]] absl::Status BatchReader::AddRows(const v1::JobBatch& batch,
-                                                   absl::Span<const uint32_t> gone_at, bool fresh) {
-  const size_t count = batch.id_size();
-  const NameColumn person(batch.person(), people_, nobody_);
-  const NameColumn account(batch.account(), accounts_, table_.accounts.Add(""));
-  const NameColumn partition(batch.partition(), partitions_, table_.partitions.Add(""));
-  const NameColumn qos(batch.qos(), qos_, table_.qos.Add(""));
-  const NameColumn wanted(batch.cluster(), wanted_clusters_, 1);
-  const NameColumn mix(batch.gpu_mix(), gpu_mixes_,
-                       table_.gpu_mixes.Add({.units = batch.gpus_unknown() ? kUnknown : 0}));
-  if (!LengthsAgree(batch, gone_at.size()) || !person.valid() || !account.valid() ||
-      !partition.valid() || !qos.valid() || !wanted.valid() || !mix.valid()) {
-    return Failure("a batch of jobs is malformed; are all of Daybook's programs of one version?");
+bool BatchReader::AddMembers(const v1::JobBatch& batch, size_t count) {
+  if (!HaveLength(count, {batch.person_size(), batch.account_size()}) ||
+      !AllBelow(batch.person(), people_.size()) || !AllBelow(batch.account(), accounts_.size())) {
+    return false;
   }
+  const uint32_t no_account = table_.accounts.Add("");
+  for (size_t at = 0; at < count; ++at) {
+    members_.push_back(table_.members.Add({NumberOr(batch.person(), at, people_, nobody_),
+                                           NumberOr(batch.account(), at, accounts_, no_account)}));
+  }
+  return true;
+}
+
+bool BatchReader::AddShapes(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at,
+                            size_t count) {
+  if (!HaveLength(count, {batch.partition_size(), batch.qos_size(), batch.cluster_size(),
+                          batch.gpu_mix_size(), batch.time_limit_seconds_size(), batch.cpus_size(),
+                          batch.nodes_size(), batch.memory_mib_size(), batch.billing_size(),
+                          batch.requested_cpus_size(), batch.requested_nodes_size(),
+                          batch.requested_gpus_size(), batch.requested_memory_mib_size(),
+                          static_cast<int>(gone_at.size())}) ||
+      !AllBelow(batch.partition(), partitions_.size()) || !AllBelow(batch.qos(), qos_.size()) ||
+      !AllBelow(batch.cluster(), wanted_clusters_.size()) ||
+      !AllBelow(batch.gpu_mix(), gpu_mixes_.size())) {
+    return false;
+  }
+  const uint32_t no_partition = table_.partitions.Add("");
+  const uint32_t no_qos = table_.qos.Add("");
+  const uint32_t no_mix = table_.gpu_mixes.Add({.units = batch.gpus_unknown() ? kUnknown : 0});
+  for (size_t at = 0; at < count; ++at) {
+    StreamShape& shape = shapes_.emplace_back();
+    if (NumberOr(batch.cluster(), at, wanted_clusters_, 1) == 0) continue;
+    const auto held = [at](const auto& column) { return CellOr(column, at, kUnknown); };
+    const auto asked = [&](const auto& column) { return keep_requests_ ? held(column) : kUnknown; };
+    const uint32_t gone = gone_at.empty() ? 0 : gone_at[at];
+    shape = {.number = table_.shapes.Add(
+                 {NumberOr(batch.partition(), at, partitions_, no_partition),
+                  NumberOr(batch.qos(), at, qos_, no_qos),
+                  NumberOr(batch.gpu_mix(), at, gpu_mixes_, no_mix), held(batch.cpus()),
+                  held(batch.nodes()), held(batch.memory_mib()), held(batch.billing()),
+                  held(batch.time_limit_seconds()), asked(batch.requested_cpus()),
+                  asked(batch.requested_nodes()), asked(batch.requested_gpus()),
+                  asked(batch.requested_memory_mib()), gone}),
+             .gone = gone != 0,
+             .wanted = true};
+  }
+  return true;
+}
+
+[[gnu::flatten]] bool BatchReader::AddRows(const v1::JobBatch& batch, bool fresh) {
+  const size_t count = batch.id_size();
+  if (!HaveLength(count,
+                  {batch.member_size(), batch.shape_size(), static_cast<int>(batch.state().size()),
+                   batch.submit_size(), batch.eligible_size(), batch.start_size(), batch.end_size(),
+                   batch.elapsed_seconds_size(), batch.used_cpu_seconds_size()})) {
+    return false;
+  }
+  std::vector<uint32_t> own_members(batch.member().empty() ? count : 0);
+  std::iota(own_members.begin(), own_members.end(), members_.size() - count);
+  std::vector<uint32_t> own_shapes(batch.shape().empty() ? count : 0);
+  std::iota(own_shapes.begin(), own_shapes.end(), shapes_.size() - count);
+  const uint32_t* member = own_members.empty() ? batch.member().data() : own_members.data();
+  const uint32_t* shape = own_shapes.empty() ? batch.shape().data() : own_shapes.data();
+
+  std::vector<uint32_t> no_times;
+  const auto times = [&](absl::Span<const uint32_t> column) {
+    return CellsOr<uint32_t>(column, count, 0, no_times);
+  };
+  const uint32_t *submit = times(batch.submit()), *eligible = times(batch.eligible()),
+                 *start = times(batch.start()), *end = times(batch.end());
+  std::vector<char> no_states;
+  const char* state = CellsOr<char>(batch.state(), count, 0, no_states);
+  std::vector<int32_t> no_elapsed;
+  const int32_t* elapsed = CellsOr<int32_t>(batch.elapsed_seconds(), count, kUnknown, no_elapsed);
+  std::vector<int64_t> none_used;
+  const int64_t* used = CellsOr<int64_t>(batch.used_cpu_seconds(), count, kUnknown, none_used);
+  const uint64_t* id = batch.id().data();
+
+  const size_t first = table_.rows.span().size();
+  const absl::Span<const uint32_t> members = members_;
+  const absl::Span<const StreamShape> shapes = shapes_;
+  for (size_t at = 0; at < count; ++at) {
+    if (member[at] >= members.size() || shape[at] >= shapes.size()) return false;
+    const StreamShape of_row = shapes[shape[at]];
+    if (!of_row.wanted || (submit[at] | start[at] | end[at]) == 0) continue;
+    const auto state_number = static_cast<uint8_t>(state[at]);
+    const Details more{id[at], eligible[at], std::max(elapsed[at], kUnknown), used[at]};
+    // Built in its place, as copying it from one that was just filled would stall the processor.
+    Row& row = *new (table_.rows.Append())
+                   Row{.id_or_place = static_cast<uint32_t>(more.id),
+                       .submit = submit[at],
+                       .start = start[at],
+                       .end = end[at],
+                       .shape = of_row.number,
+                       .state_number = state_number < kJobStateNames.size() ? state_number : 0U,
+                       .eligible_at_submit = more.eligible != 0,
+                       .elapsed_is_span = more.elapsed_seconds != kUnknown,
+                       .member = members[member[at]],
+                       .fresh = fresh,
+                       .stored = !fresh,
+                       .gone = of_row.gone};
+    SettleEnd(row, more.elapsed_seconds);
+    if (!RowTable::AreImplied(more, row.submit, row.span())) table_.SetDetails(row, more);
+  }
+  table_.NoteRowsFrom(first);
+  return true;
+}
+
+absl::Status BatchReader::Add(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at,
+                              bool fresh) {
+  const size_t count = batch.id_size();
   // Half the indices are left for the shapes of rows that turn out to be gone.
   if (std::max(table_.shapes.size(), table_.members.size()) + count >= 1U << (kRowIndexBits - 1) ||
       table_.rows.span().size() + count > std::numeric_limits<uint32_t>::max() ||
       !table_.rows.MakeRoom(count)) {
     return Failure("the log has more rows than memory can hold; split it by dates");
   }
-
-  const auto request = [&](absl::Span<const int32_t> values) {
-    return Column<int32_t>(keep_requests_ ? values : absl::Span<const int32_t>(), kUnknown);
-  };
-  const Column<char> state(batch.state(), 0);
-  const Column<uint32_t> submit(batch.submit(), 0), eligible(batch.eligible(), 0),
-      start(batch.start(), 0), end(batch.end(), 0), gone(gone_at, 0);
-  const Column<int32_t> elapsed(batch.elapsed_seconds(), kUnknown), cpus(batch.cpus(), kUnknown),
-      nodes(batch.nodes(), kUnknown), memory(batch.memory_mib(), kUnknown),
-      billing(batch.billing(), kUnknown), limit(batch.time_limit_seconds(), kUnknown),
-      asked_cpus = request(batch.requested_cpus()), asked_nodes = request(batch.requested_nodes()),
-      asked_gpus = request(batch.requested_gpus()),
-      asked_memory = request(batch.requested_memory_mib());
-  const Column<int64_t> used(batch.used_cpu_seconds(), kUnknown);
-
-  constexpr size_t kAtOnce = 128;
-  std::array<size_t, kAtOnce> places;
-  std::array<Shape, kAtOnce> shapes;
-  std::array<Member, kAtOnce> members;
-  std::array<uint32_t, kAtOnce> shape_numbers, member_numbers;
-  for (size_t next = 0; next < count;) {
-    size_t taken = 0;
-    for (; next < count && taken < kAtOnce; ++next) {
-      const size_t i = places[taken] = next;
-      shapes[taken] = {partition[i],  qos[i],          mix[i],   cpus[i],       nodes[i],
-                       memory[i],     billing[i],      limit[i], asked_cpus[i], asked_nodes[i],
-                       asked_gpus[i], asked_memory[i], gone[i]};
-      members[taken] = {person[i], account[i]};
-      taken += wanted[i];
-    }
-    table_.shapes.AddAll({shapes.data(), taken}, shape_numbers.data());
-    table_.members.AddAll({members.data(), taken}, member_numbers.data());
-    for (size_t at = 0; at < taken; ++at) {
-      const size_t i = places[at];
-      const auto state_number = static_cast<uint8_t>(state[i]);
-      if ((submit[i] | start[i] | end[i]) == 0) continue;
-      Row& row = table_.rows.Append(
-          {.submit = submit[i],
-           .start = start[i],
-           .end = end[i],
-           .shape = shape_numbers[at],
-           .state_number = state_number < kJobStateNames.size() ? state_number : 0U,
-           .member = member_numbers[at],
-           .fresh = fresh,
-           .stored = !fresh,
-           .gone = gone[i] != 0});
-      SettleEnd(row, elapsed[i]);
-      table_.SetDetails(row, {batch.id(static_cast<int>(i)), eligible[i], elapsed[i], used[i]});
-      table_.Note(row);
-    }
+  const size_t members = batch.member().empty() ? count : batch.new_members();
+  const size_t shapes = batch.shape().empty() ? count : batch.new_shapes();
+  if (std::max(members, shapes) > count || !AddMembers(batch, members) ||
+      !AddShapes(batch, gone_at, shapes) || !AddRows(batch, fresh)) {
+    return Failure("a batch of jobs is malformed; are all of Daybook's programs of one version?");
   }
   return absl::OkStatus();
 }

@@ -32,8 +32,18 @@ class BatchReader {
   const std::set<std::string>& clusters() const { return cluster_names_; }
 
  private:
+  struct StreamShape {
+    uint32_t number : kRowIndexBits = 0;
+    uint32_t gone : 1 = 0;
+    uint32_t wanted : 1 = 0;
+  };
+
   void AddNames(const v1::JobBatch& batch);
-  absl::Status AddRows(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at, bool fresh);
+  // Each of these three gives false for a malformed batch.
+  bool AddMembers(const v1::JobBatch& batch, size_t count);
+  bool AddShapes(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at, size_t count);
+  bool AddRows(const v1::JobBatch& batch, bool fresh);
+  absl::Status Add(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at, bool fresh);
 
   RowTable& table_;
   bool keep_requests_;
@@ -49,6 +59,8 @@ class BatchReader {
   std::vector<uint32_t> gpu_mixes_;
   // For each of the stream's clusters, 1 if its rows are wanted.
   std::vector<uint32_t> wanted_clusters_;
+  std::vector<uint32_t> members_;
+  std::vector<StreamShape> shapes_;
 };
 
 // The table's rows at `indices`.

@@ -60,8 +60,10 @@ class Joiner {
   bool IsEarlierForm(const Row& a, const Row& b) const {
     const auto progress = [&](const Row& row) {
       const Details details = table_.DetailsOf(row);
+      // Where one of two joined dumps lacks a run's first steps, the other may lack its last. So an
+      // unknown CPU time comes last.
       return std::tuple(row.times().progress(), details.elapsed_seconds, details.eligible,
-                        row.submit, row.state(), details.used_cpu_seconds);
+                        row.submit, row.state(), static_cast<uint64_t>(details.used_cpu_seconds));
     };
     if (progress(a) != progress(b)) return progress(a) < progress(b);
     if (a.shape == b.shape && a.member == b.member) return false;
@@ -103,6 +105,13 @@ class Joiner {
         (stored.ended() || table_.ShapeOf(fresh).gone_at != 0 || (stored.ran() && !fresh.ran()) ||
          table_.DetailsOf(stored).elapsed_seconds > table_.DetailsOf(fresh).elapsed_seconds);
     Row merged = outdated ? stored : fresh;
+    // A dump of other days knows the run's CPU time no better than state does.
+    Details details = table_.DetailsOf(merged);
+    if (stored.has_details && stored.end == merged.end && merged.end > scope_.window.end &&
+        details.used_cpu_seconds == kUnknown) {
+      details.used_cpu_seconds = table_.DetailsOf(stored).used_cpu_seconds;
+      table_.SetDetails(merged, details);
+    }
     merged.member = fresh.member;
     merged.fresh = true;
     merged.stored = true;
@@ -194,6 +203,11 @@ class Joiner {
   [[gnu::flatten]] void KeepConcerned() {
     const absl::Span<Row> rows = table_.rows.span();
     ForEachJob(rows, [&](const JobRows& job) {
+      const auto keep = [&] { rows.data()[&job.lead() - rows.data()].leads = job.counts(); };
+      // The usual job, on which the tests below would agree.
+      if (job.last().ended() && job.first().ran() && scope_.window.Holds(job.first().start)) {
+        return keep();
+      }
       if (const Row& last = job.last();
           scope_.charging.IsRunaway(table_, last) && last.fresh && last.start < scope_.window.end) {
         result_.runaways.emplace_back(last.start, table_.DetailsOf(last).id);
@@ -205,8 +219,7 @@ class Joiner {
       const bool queued = job.first().stored || job.first().submitted() < scope_.window.end;
       if (waits ? scope_.keep_waiting && queued
                 : std::any_of(job.rows().begin(), job.rows().end(), concerns)) {
-        rows[&job.lead() - rows.data()].leads = job.counts();
-        return;
+        return keep();
       }
       for (Row& row : rows.subspan(&job.first() - rows.data(), job.rows().size())) {
         Drop(row);

@@ -97,6 +97,12 @@ static_assert(sizeof(Row) == 24 && kJobStateNames.size() <= 32);
 // The rows of one job, oldest first.
 class JobRows {
  public:
+  explicit JobRows(absl::Span<const Row> rows) : rows_(rows) {}
+
+  // Whether a row is the only one of its job, as nearly every row is.
+  static bool IsAlone(absl::Span<const Row> rows, size_t index) {
+    return !rows[index].joined && (index + 1 == rows.size() || !rows.data()[index + 1].joined);
+  }
   // `rows[index]` is any of the job's rows.
   static JobRows Around(absl::Span<const Row> rows, size_t index) {
     size_t first = index;
@@ -117,14 +123,18 @@ class JobRows {
   bool counts() const { return lead().ran() || last().finished(); }
 
  private:
-  explicit JobRows(absl::Span<const Row> rows) : rows_(rows) {}
   absl::Span<const Row> rows_;
 };
 
 // Calls `visit` with each job of rows that have been joined.
 template <typename Visit>
-void ForEachJob(absl::Span<const Row> rows, Visit visit) {
+[[gnu::flatten]] void ForEachJob(absl::Span<const Row> rows, Visit visit) {
   for (size_t index = 0; index < rows.size();) {
+    // `visit` is compiled once more for the usual case, without its loops.
+    if (JobRows::IsAlone(rows, index)) {
+      visit(JobRows({&rows[index++], 1}));
+      continue;
+    }
     const JobRows job = JobRows::Around(rows, index);
     index += job.rows().size();
     visit(job);

@@ -26,8 +26,8 @@ class RowBuffer {
     return true;
   }
 
-  // There must be room.
-  Row& Append(const Row& row) { return rows_.get()[size_++] = row; }
+  // The place for one more. There must be room.
+  Row* Append() { return &rows_.get()[size_++]; }
 
   // Keeps the order of the rest.
   void RemoveDropped() {

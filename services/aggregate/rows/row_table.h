@@ -2,15 +2,14 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "common/base/interned.h"
 #include "joblog/job/resource.h"
-#include "services/aggregate/rows/interned.h"
 #include "services/aggregate/rows/row.h"
 #include "services/aggregate/rows/row_buffer.h"
 
@@ -30,25 +29,6 @@ struct Member {
 
   uint32_t person = 0;
   uint32_t account = 0;
-};
-
-// These run for every row.
-struct FieldHash {
-  template <typename... Fields>
-  static size_t Of(Fields... fields) {
-    uint64_t hash = 0;
-    ((hash = std::rotl(hash, 11) ^ static_cast<uint64_t>(fields)), ...);
-    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-  }
-
-  size_t operator()(const Person& person) const { return Of(person.hash); }
-  size_t operator()(const Member& member) const { return Of(member.account, 0, member.person); }
-  size_t operator()(const Shape& s) const {
-    return Of(s.partition, s.qos, s.gpu_mix, s.cpus, s.nodes, s.memory_mib, s.billing,
-              s.time_limit_seconds, s.requested_cpus, s.requested_nodes, s.requested_gpus,
-              s.requested_memory_mib, s.gone_at);
-  }
 };
 
 // Cards are counted in parts, so that sums do not depend on their order. Sevenths, and the usual
@@ -96,23 +76,26 @@ struct RowTable {
             row.elapsed_is_span ? static_cast<int32_t>(row.span()) : kUnknown};
   }
 
+  // Whether DetailsOf would give `more` for a row with these times that has no details.
+  static bool AreImplied(const Details& more, uint32_t submit, int64_t span) {
+    return more.id >> 32 == 0 && more.used_cpu_seconds == kUnknown &&
+           (more.eligible == 0 || more.eligible == submit) &&
+           (more.elapsed_seconds == kUnknown || more.elapsed_seconds == span);
+  }
   void SetDetails(Row& row, const Details& more) {
-    row.has_details = false;
-    row.id_or_place = static_cast<uint32_t>(more.id);
-    row.eligible_at_submit = more.eligible != 0;
-    row.elapsed_is_span = more.elapsed_seconds >= 0;
-    if (DetailsOf(row) == more) return;
     row.has_details = true;
     row.id_or_place = details.size();
     details.push_back(more);
   }
 
-  // For a row that has been added to `rows`.
-  void Note(const Row& row) {
-    first_time = std::min({first_time, row.submitted(), row.anchor()});
-    last_time = std::max({last_time, row.submitted(), Instant{row.end}});
-    had_open_run |= row.running();
-    joined = false;
+  // For the rows from `first` on, which have just been added.
+  void NoteRowsFrom(size_t first) {
+    for (const Row& row : rows.span().subspan(first)) {
+      first_time = std::min(first_time, std::min(row.submitted(), row.anchor()));
+      last_time = std::max(last_time, std::max(row.submitted(), Instant{row.end}));
+      if (row.running()) had_open_run = true;
+    }
+    if (first < rows.span().size()) joined = false;
   }
 
   void SetGone(Row& row, Instant from) {
@@ -131,9 +114,9 @@ struct RowTable {
   // No row has been added since JoinRows.
   bool joined = false;
   std::deque<Details> details;
-  Interned<Member, FieldHash> members;
-  Interned<Shape, FieldHash> shapes;
-  Interned<Person, FieldHash> people;
+  Interned<Member, BytesHash> members;
+  Interned<Shape, BytesHash> shapes;
+  Interned<Person, BytesHash> people;
   Interned<Gpus> gpu_mixes;
   Interned<std::string> accounts;
   Interned<std::string> partitions;

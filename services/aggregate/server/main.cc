@@ -22,6 +22,8 @@ namespace {
 
 constexpr char kProgram[] = "daybook-aggregate";
 
+constexpr size_t kBytesOfDaysAtOnce = size_t{160} << 10;
+
 // AggregateService, wired to the logic of services/aggregate/update.
 class AggregateService final : public v1::AggregateService::Service {
  public:
@@ -36,11 +38,22 @@ class AggregateService final : public v1::AggregateService::Service {
     StreamReporter<v1::UpdateResponse> reporter(*context, *writer);
     IngestClient ingest(ingest_, *context, reporter);
     v1::UpdateResponse response;
+    size_t unsent_bytes = 0;
+    const auto send_days = [&] {
+      unsent_bytes = 0;
+      absl::Status sent = reporter.Send(response);
+      response.Clear();
+      return sent;
+    };
     absl::StatusOr<v1::Snapshot> snapshot =
         aggregate::Update(config_, state_, *request, ingest, reporter, [&](std::string day) {
-          response.set_day(std::move(day));
-          return reporter.Send(response);
+          unsent_bytes += day.size();
+          response.mutable_days()->add_records(std::move(day));
+          return unsent_bytes < kBytesOfDaysAtOnce ? absl::OkStatus() : send_days();
         });
+    if (snapshot.ok() && response.has_days()) {
+      if (const absl::Status sent = send_days(); !sent.ok()) return ToRpc(sent);
+    }
     if (!snapshot.ok()) return ToRpc(snapshot.status());
     *response.mutable_snapshot() = *std::move(snapshot);
     return ToRpc(reporter.Send(response));

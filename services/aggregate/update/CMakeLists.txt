@@ -1,1 +1,1 @@
-daybook_library(aggregate_update aggregate_known prediction_training config findings proto_aggregate proto_ingest)
+daybook_hot_library(aggregate_update aggregate_known prediction_training config findings proto_aggregate proto_ingest)

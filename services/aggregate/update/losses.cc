@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 
+#include "common/base/packed.h"
 #include "joblog/job/day_record.h"
 #include "services/aggregate/known/witness.h"
 #include "services/aggregate/known/wording.h"
@@ -36,10 +37,10 @@ Measures Lost(const v1::Day& before, const v1::Day& after) {
       continue;
     }
     const v1::PersonalUsage& rows = day->usage();
+    const PackedColumn memory(rows.memory_mib_seconds());
     for (int row = 0; row < rows.person_size(); ++row) {
-      const int64_t memory = rows.memory_mib_seconds().empty() ? 0 : rows.memory_mib_seconds(row);
       add(rows.accounts(static_cast<int>(rows.account(row))),
-          {rows.gpu_seconds(row), rows.cpu_seconds(row), memory, rows.jobs(row)}, sign);
+          {rows.gpu_seconds(row), rows.cpu_seconds(row), memory[row], rows.jobs(row)}, sign);
     }
   }
   Measures lost{};

@@ -1,1 +1,1 @@
-daybook_library(ingest_stream ingest_live joblog_logs crypto proto_ingest)
+daybook_hot_library(ingest_stream ingest_live joblog_logs crypto proto_ingest)

@@ -93,74 +93,103 @@ absl::StatusOr<uint32_t> JobBatcher::MixOnNodes(const Job& job, const JobNames& 
   return place->second;
 }
 
-absl::Status JobBatcher::Add(const Job& job, const JobNames& names) {
-  if (!FitsTheWire(job)) return Failure("a job has a time before 1970 or after 2105");
-  if (HasNewNames(job)) RETURN_IF_ERROR(AddNames(names));
-  uint32_t mix = log_mixes_[job.gpu_mix];
-  if (mix == kByNodes) {
-    ASSIGN_OR_RETURN(mix, MixOnNodes(job, names));
-  }
+inline absl::Status JobBatcher::AddRow(const Job& job, uint32_t mix) {
   Columns& to = *columns_;
   const size_t row = rows_++;
   rows_without_user_ += job.user == 0;
+  shapes_.waiting[waiting_] = {job.time_limit_seconds,
+                               job.cpus,
+                               job.nodes,
+                               job.memory_mib,
+                               job.billing,
+                               job.requested_cpus,
+                               job.requested_nodes,
+                               job.requested_gpus,
+                               job.requested_memory_mib,
+                               job.partition,
+                               job.qos,
+                               job.cluster,
+                               mix};
+  members_.waiting[waiting_] = {job.user, job.user == 0 ? 0 : job.account};
   to.id[row] = job.id;
-  to.person[row] = job.user;
-  to.account[row] = job.user == 0 ? 0 : job.account;
-  to.partition[row] = job.partition;
-  to.qos[row] = job.qos;
-  to.cluster[row] = job.cluster;
-  to.gpu_mix[row] = mix;
   to.state[row] = static_cast<char>(job.state);
   to.submit[row] = static_cast<uint32_t>(job.submit);
   to.eligible[row] = static_cast<uint32_t>(job.eligible);
   to.start[row] = static_cast<uint32_t>(job.start);
   to.end[row] = static_cast<uint32_t>(job.end);
   to.elapsed_seconds[row] = job.elapsed_seconds;
-  to.time_limit_seconds[row] = job.time_limit_seconds;
-  to.cpus[row] = job.cpus;
-  to.nodes[row] = job.nodes;
-  to.memory_mib[row] = job.memory_mib;
-  to.billing[row] = job.billing;
   to.used_cpu_seconds[row] = job.used_cpu_seconds;
-  to.requested_cpus[row] = job.requested_cpus;
-  to.requested_nodes[row] = job.requested_nodes;
-  to.requested_gpus[row] = job.requested_gpus;
-  to.requested_memory_mib[row] = job.requested_memory_mib;
+  return ++waiting_ == kAtOnce ? EndStretch() : absl::OkStatus();
+}
+
+void JobBatcher::NumberMembersAndShapes() {
+  const size_t count = std::exchange(waiting_, 0);
+  members_.Number(count, columns_->member.data() + rows_ - count);
+  shapes_.Number(count, columns_->shape.data() + rows_ - count);
+}
+
+absl::Status JobBatcher::EndStretch() {
+  NumberMembersAndShapes();
   return rows_ == kRows ? Flush() : absl::OkStatus();
 }
 
+absl::Status JobBatcher::AddOddRow(const Job& job, const JobNames& names) {
+  if (!FitsTheWire(job)) return Failure("a job has a time before 1970 or after 2105");
+  if (HasNewNames(job)) RETURN_IF_ERROR(AddNames(names));
+  uint32_t mix = log_mixes_[job.gpu_mix];
+  if (mix == kByNodes) {
+    ASSIGN_OR_RETURN(mix, MixOnNodes(job, names));
+  }
+  return AddRow(job, mix);
+}
+
+[[gnu::flatten]] absl::Status JobBatcher::Add(const Job& job, const JobNames& names) {
+  const bool usual = FitsTheWire(job) && !HasNewNames(job) && log_mixes_[job.gpu_mix] != kByNodes;
+  return usual ? AddRow(job, log_mixes_[job.gpu_mix]) : AddOddRow(job, names);
+}
+
+void JobBatcher::FillMembersAndShapes(v1::JobBatch& batch) {
+  const std::vector<SentMember> members = members_.TakeNew();
+  batch.set_new_members(members.size());
+  for (const SentMember& member : members) {
+    batch.add_person(member.person);
+    batch.add_account(member.account);
+  }
+  const std::vector<SentShape> shapes = shapes_.TakeNew();
+  batch.set_new_shapes(shapes.size());
+  for (const SentShape& shape : shapes) {
+    batch.add_time_limit_seconds(shape.time_limit_seconds);
+    batch.add_cpus(shape.cpus);
+    batch.add_nodes(shape.nodes);
+    batch.add_memory_mib(shape.memory_mib);
+    batch.add_billing(shape.billing);
+    batch.add_requested_cpus(shape.requested_cpus);
+    batch.add_requested_nodes(shape.requested_nodes);
+    batch.add_requested_gpus(shape.requested_gpus);
+    batch.add_requested_memory_mib(shape.requested_memory_mib);
+    batch.add_partition(shape.partition);
+    batch.add_qos(shape.qos);
+    batch.add_cluster(shape.cluster);
+    batch.add_gpu_mix(shape.gpu_mix);
+  }
+}
+
 absl::Status JobBatcher::Flush() {
+  NumberMembersAndShapes();
   const size_t rows = std::exchange(rows_, 0);
   if (rows == 0) return absl::OkStatus();
   const Columns& from = *columns_;
   v1::JobBatch& to = *message_.mutable_jobs();
+  FillMembersAndShapes(to);
   Fill(*to.mutable_id(), from.id.data(), rows);
-  Fill(*to.mutable_person(), from.person.data(), rows);
+  Fill(*to.mutable_member(), from.member.data(), rows);
+  Fill(*to.mutable_shape(), from.shape.data(), rows);
   Fill(*to.mutable_submit(), from.submit.data(), rows);
   Fill(*to.mutable_start(), from.start.data(), rows);
   Fill(*to.mutable_end(), from.end.data(), rows);
   to.mutable_state()->assign(from.state.data(), rows);
-  for (const auto& [column, cells] : {std::pair(to.mutable_account(), &from.account),
-                                      {to.mutable_partition(), &from.partition},
-                                      {to.mutable_qos(), &from.qos},
-                                      {to.mutable_cluster(), &from.cluster},
-                                      {to.mutable_gpu_mix(), &from.gpu_mix},
-                                      {to.mutable_eligible(), &from.eligible}}) {
-    FillIfKnown(*column, cells->data(), rows, uint32_t{0});
-  }
-  for (const auto& [column, cells] :
-       {std::pair(to.mutable_elapsed_seconds(), &from.elapsed_seconds),
-        {to.mutable_time_limit_seconds(), &from.time_limit_seconds},
-        {to.mutable_cpus(), &from.cpus},
-        {to.mutable_nodes(), &from.nodes},
-        {to.mutable_memory_mib(), &from.memory_mib},
-        {to.mutable_billing(), &from.billing},
-        {to.mutable_requested_cpus(), &from.requested_cpus},
-        {to.mutable_requested_nodes(), &from.requested_nodes},
-        {to.mutable_requested_gpus(), &from.requested_gpus},
-        {to.mutable_requested_memory_mib(), &from.requested_memory_mib}}) {
-    FillIfKnown(*column, cells->data(), rows, kUnknown);
-  }
+  FillIfKnown(*to.mutable_eligible(), from.eligible.data(), rows, uint32_t{0});
+  FillIfKnown(*to.mutable_elapsed_seconds(), from.elapsed_seconds.data(), rows, kUnknown);
   FillIfKnown(*to.mutable_used_cpu_seconds(), from.used_cpu_seconds.data(), rows,
               int64_t{kUnknown});
   to.set_gpus_unknown(names_.gpus_unknown);

@@ -62,9 +62,9 @@ class DumpResources : public testing::Test, public RecordingReporter {
 
   std::vector<std::string> CardsOfRuns() const {
     std::vector<std::string> runs;
-    for (const uint32_t place : jobs_.gpu_mix()) {
+    for (const uint32_t shape : jobs_.shape()) {
       std::string& text = runs.emplace_back();
-      for (const v1::CardShare& share : jobs_.new_gpu_mixes(static_cast<int>(place)).cards()) {
+      for (const v1::CardShare& share : jobs_.new_gpu_mixes(jobs_.gpu_mix(shape)).cards()) {
         absl::StrAppend(&text, share.model(), "=", share.cards());
       }
     }

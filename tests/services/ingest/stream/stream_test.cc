@@ -61,8 +61,8 @@ class JobStream : public testing::Test, public RecordingReporter {
 
   std::vector<std::string> Models() const {
     std::vector<std::string> models;
-    for (const uint32_t place : jobs_.gpu_mix()) {
-      const v1::GpuMix& mix = jobs_.new_gpu_mixes(static_cast<int>(place));
+    for (const uint32_t shape : jobs_.shape()) {
+      const v1::GpuMix& mix = jobs_.new_gpu_mixes(jobs_.gpu_mix(shape));
       models.push_back(mix.typed().empty()
                            ? "?"
                            : absl::StrCat(mix.typed(0).model(), "=", mix.typed(0).count()));
@@ -82,15 +82,26 @@ class JobStream : public testing::Test, public RecordingReporter {
 TEST_F(JobStream, EachPersonIsHashedOnceAndNoNameIsSent) {
   for (int i = 0; i < 9000; ++i) AddJob(absl::StrCat(i % 2 == 0 ? "Person" : "person", i / 1000));
   Stream();
-  ASSERT_EQ(jobs_.person_size(), 9000);
+  ASSERT_EQ(jobs_.member_size(), 9000);
   EXPECT_EQ(jobs_.new_people_size(), 10);
   for (int i = 0; i < 9000; i += 333) {
-    EXPECT_EQ(jobs_.new_people(jobs_.person(i)),
+    EXPECT_EQ(jobs_.new_people(jobs_.person(jobs_.member(i))),
               KeyedHash(kSecret, absl::StrCat("person", i / 1000)));
   }
   EXPECT_EQ(wire_.find("erson"), std::string::npos);
   EXPECT_TRUE(jobs_.eligible().empty());
-  EXPECT_TRUE(jobs_.partition().empty());
+  EXPECT_EQ(jobs_.cpus_size(), 1);
+}
+
+TEST_F(JobStream, RowsKeepTheirShapesWhenThereAreTooManyToRemember) {
+  constexpr int kShapes = 60'000;
+  for (int i = 0; i < 2 * kShapes; ++i) AddJob("ana", absl::StrCat("billing=", i % kShapes));
+  Stream();
+  EXPECT_GT(jobs_.billing_size(), kShapes);
+  std::vector<int> billing, expected;
+  for (const uint32_t shape : jobs_.shape()) billing.push_back(jobs_.billing(shape));
+  for (int i = 0; i < 2 * kShapes; ++i) expected.push_back(i % kShapes);
+  EXPECT_TRUE(billing == expected);
 }
 
 TEST_F(JobStream, RowWithoutAUserCannotMakeAGroupLargeEnoughToName) {
