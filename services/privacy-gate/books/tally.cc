@@ -15,10 +15,9 @@ using workload::kQuantities;
 using workload::Quantity;
 
 void Tally::Add(const v1::PersonalUsage& rows, int row, const DayTerms& terms) {
-  AddAmounts(
-      {rows.cpu_seconds(row), rows.gpu_seconds(row), ValueOrZero(rows.memory_mib_seconds(), row),
-       ValueOrZero(rows.billing_seconds(), row), rows.jobs(row)},
-      terms);
+  AddAmounts({rows.cpu_seconds(row), rows.gpu_seconds(row), SecondsIn(rows, row, Resource::kMemory),
+              PackedColumn(rows.billing_seconds())[row], rows.jobs(row)},
+             terms);
   if (rows.ran(row)) people_.Add(terms.secret, rows.person(row));
 }
 

@@ -1,1 +1,1 @@
-daybook_library(gate_ledger base store format_schema proto_ledger)
+daybook_hot_library(gate_ledger base store format_schema proto_ledger)

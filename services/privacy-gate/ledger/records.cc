@@ -20,8 +20,11 @@ bool HasEvenColumns(const v1::PersonalUsage& rows) {
                          rows.jobs_size(), rows.ran_size()}) {
     if (size != count) return false;
   }
-  for (const int size : {rows.memory_mib_seconds_size(), rows.billing_seconds_size(),
-                         rows.started_size(), rows.cpu_only_seconds_size()}) {
+  for (const std::string* packed : {&rows.memory_mib_seconds(), &rows.billing_seconds()}) {
+    if (!packed->empty() && PackedColumn(*packed).size() != static_cast<size_t>(count))
+      return false;
+  }
+  for (const int size : {rows.started_size(), rows.cpu_only_seconds_size()}) {
     if (size != count && size != 0) return false;
   }
   return AllBelow(rows.account(), rows.accounts_size());
@@ -80,6 +83,10 @@ void Store(const Usage& usage, v1::Measures& measures) {
 v1::PersonalUsage UsageUnder(const v1::LabelUsage& label, const v1::Day& day) {
   v1::PersonalUsage usage;
   *usage.mutable_accounts() = day.usage().accounts();
+  if (label.seconds_of_rows_size() > static_cast<int>(Resource::kMemory)) {
+    usage.set_memory_mib_seconds(label.seconds_of_rows(static_cast<int>(Resource::kMemory)));
+  }
+  usage.set_billing_seconds(label.billing_seconds_of_rows());
   const PackedColumn rows(label.rows());
   for (size_t at = 0; at < rows.size(); ++at) {
     usage.add_account(day.usage().account(static_cast<int>(rows[at])));
@@ -87,8 +94,6 @@ v1::PersonalUsage UsageUnder(const v1::LabelUsage& label, const v1::Day& day) {
     usage.add_ran(true);
     usage.add_gpu_seconds(SecondsOfRows(label, Resource::kGpu)[at]);
     usage.add_cpu_seconds(SecondsOfRows(label, Resource::kCpu)[at]);
-    usage.add_memory_mib_seconds(SecondsOfRows(label, Resource::kMemory)[at]);
-    usage.add_billing_seconds(PackedColumn(label.billing_seconds_of_rows())[at]);
     usage.add_jobs(PackedColumn(label.starts_of_rows())[at]);
   }
   return usage;

@@ -69,13 +69,9 @@ inline const google::protobuf::RepeatedField<int64_t>& ColumnOf(const v1::Person
 }
 void Store(const Usage& usage, v1::Measures& measures);
 
-// For a column that a day may lack.
-inline int64_t ValueOrZero(const google::protobuf::RepeatedField<int64_t>& column, int row) {
-  return column.empty() ? 0 : column[row];
-}
 inline int64_t SecondsIn(const v1::PersonalUsage& rows, int row, Resource resource) {
   return ByResource<int64_t>{{rows.gpu_seconds(row), rows.cpu_seconds(row),
-                              ValueOrZero(rows.memory_mib_seconds(), row)}}[resource];
+                              PackedColumn(rows.memory_mib_seconds())[row]}}[resource];
 }
 inline const std::string& AccountOf(const v1::PersonalUsage& rows, int row) {
   return rows.accounts(static_cast<int>(rows.account(row)));

@@ -63,27 +63,35 @@ void Contributors::Merge() {
   const auto key = [](const Contribution& each) {
     return absl::MakeUint128(each.secret, each.person);
   };
-  const auto out_of_order = [&](const Contribution& a, const Contribution& b) {
-    return key(a) >= key(b);
+  const auto before = [&](const Contribution& a, const Contribution& b) { return key(a) < key(b); };
+  // Leaves each person's sum at the place that `place_of` gives, which is `count` for a new one.
+  const auto join = [&](auto place_of) {
+    size_t count = 0;
+    for (const Contribution& next : people_) {
+      const size_t place = place_of(next, count);
+      Contribution& merged = people_[place];
+      if (place == count) {
+        merged = next;
+        ++count;
+        continue;
+      }
+      merged.amount += next.amount;
+      merged.counts |= next.counts;
+      merged.ran |= next.ran;
+    }
+    people_.resize(count);
   };
-  // One account's day comes in order.
-  if (std::adjacent_find(people_.begin(), people_.end(), out_of_order) == people_.end()) return;
+  if (std::is_sorted(people_.begin(), people_.end(), before)) {
+    return join([&](const Contribution& next, size_t count) {
+      return count > 0 && key(people_[count - 1]) == key(next) ? count - 1 : count;
+    });
+  }
   absl::flat_hash_map<absl::uint128, size_t> places;
   places.reserve(std::min<size_t>(people_.size(), 100));
-  for (const Contribution& next : people_) {
-    const auto [place, is_new] = places.try_emplace(key(next), places.size());
-    Contribution& merged = people_[place->second];
-    if (is_new) {
-      merged = next;
-      continue;
-    }
-    merged.amount += next.amount;
-    merged.counts |= next.counts;
-    merged.ran |= next.ran;
-  }
-  people_.resize(places.size());
-  std::sort(people_.begin(), people_.end(),
-            [&](const Contribution& a, const Contribution& b) { return key(a) < key(b); });
+  join([&](const Contribution& next, size_t count) {
+    return places.try_emplace(key(next), count).first->second;
+  });
+  std::sort(people_.begin(), people_.end(), before);
 }
 
 }  // namespace daybook::gate

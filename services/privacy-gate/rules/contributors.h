@@ -54,6 +54,7 @@ struct Judgement {
 // the largest users under each are taken for one person.
 class Contributors {
  public:
+  // They are judged sooner if they come by secret and hash.
   void Add(const Contribution& contribution) { people_.push_back(contribution); }
   void Add(const Contributors& other);
   // Keeps the memory.

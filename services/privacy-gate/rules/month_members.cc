@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include <absl/container/flat_hash_map.h>
@@ -65,6 +66,12 @@ MonthMembers::MonthMembers(const StoredMonth& month, const Rules& rules) : month
     }
     days_.push_back(std::move(day));
   }
+  order_.resize(size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::sort(order_.begin(), order_.end(), [&](uint32_t a, uint32_t b) {
+    return std::pair(members_[a].secret, members_[a].person) <
+           std::pair(members_[b].secret, members_[b].person);
+  });
 }
 
 }  // namespace daybook::gate

@@ -47,11 +47,14 @@ class MonthMembers {
   const std::vector<MemberDay>& days() const { return days_; }
   size_t size() const { return members_.size(); }
   const MonthMember& operator[](size_t number) const { return members_[number]; }
+  // The members by secret and hash.
+  const std::vector<uint32_t>& order() const { return order_; }
 
  private:
   const StoredMonth& month_;
   std::vector<MemberDay> days_;
   std::vector<MonthMember> members_;
+  std::vector<uint32_t> order_;
 };
 
 }  // namespace daybook::gate

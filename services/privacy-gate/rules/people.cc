@@ -4,21 +4,37 @@
 
 namespace daybook::gate {
 
+void People::Hashes::Add(uint64_t person) {
+  const auto ordered = absl::MakeConstSpan(people_.data(), ordered_);
+  if (std::binary_search(ordered.begin(), ordered.end(), person)) return;
+  people_.push_back(person);
+  if (people_.size() > 2 * ordered_ + 256) all();
+}
+
+void People::Hashes::Add(absl::Span<const uint64_t> people) {
+  const absl::Span<const uint64_t> known = all();
+  if (std::includes(known.begin(), known.end(), people.begin(), people.end())) return;
+  people_.insert(people_.end(), people.begin(), people.end());
+}
+
+absl::Span<const uint64_t> People::Hashes::all() const {
+  if (ordered_ == people_.size()) return people_;
+  const auto added = people_.begin() + static_cast<ptrdiff_t>(ordered_);
+  if (!std::is_sorted(added, people_.end())) std::sort(added, people_.end());
+  std::inplace_merge(people_.begin(), added, people_.end());
+  people_.erase(std::unique(people_.begin(), people_.end()), people_.end());
+  ordered_ = people_.size();
+  return people_;
+}
+
 void People::Add(const People& other) {
-  for (const auto& [secret, people] : other.by_secret_) {
-    Hashes& own = Under(secret);
-    if (own.empty()) own.reserve(people.size());
-    own.insert(people.begin(), people.end());
-  }
+  for (const auto& [secret, people] : other.by_secret_) Under(secret).Add(people.all());
   incomplete_ |= other.incomplete_;
 }
 
 void People::Add(const PeopleBySecret& crowds) {
   for (const v1::HashedPeople& crowd : crowds) {
-    if (crowd.people().empty()) continue;
-    Hashes& own = Under(crowd.secret_fingerprint());
-    if (own.empty()) own.reserve(crowd.people_size());
-    own.insert(crowd.people().begin(), crowd.people().end());
+    if (!crowd.people().empty()) Under(crowd.secret_fingerprint()).Add(crowd.people());
   }
 }
 
@@ -29,7 +45,7 @@ void People::Add(const v1::StoredPeople& stored) {
 
 int64_t People::AtLeast() const {
   size_t most = 0;
-  for (const auto& [secret, people] : by_secret_) most = std::max(most, people.size());
+  for (const auto& [secret, people] : by_secret_) most = std::max(most, people.all().size());
   return static_cast<int64_t>(most);
 }
 
@@ -42,8 +58,7 @@ void People::Store(PeopleBySecret& crowds) const {
   for (const auto& [secret, people] : by_secret_) {
     v1::HashedPeople& crowd = *crowds.Add();
     crowd.set_secret_fingerprint(secret);
-    crowd.mutable_people()->Add(people.begin(), people.end());
-    std::sort(crowd.mutable_people()->begin(), crowd.mutable_people()->end());
+    crowd.mutable_people()->Add(people.all().begin(), people.all().end());
   }
 }
 

@@ -2,12 +2,14 @@
 // change of secret knows only a lower bound on its size.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
+#include <absl/types/span.h>
 
 #include "daybook/v1/ledger.pb.h"
 
@@ -17,7 +19,7 @@ class People {
  public:
   using PeopleBySecret = google::protobuf::RepeatedPtrField<v1::HashedPeople>;
 
-  void Add(uint64_t secret, uint64_t person) { Under(secret).insert(person); }
+  void Add(uint64_t secret, uint64_t person) { Under(secret).Add(person); }
   void Add(const People& other);
   void Add(const PeopleBySecret& crowds);
   void Add(const v1::StoredPeople& stored);
@@ -35,7 +37,19 @@ class People {
   void Store(v1::StoredPeople& stored) const;
 
  private:
-  using Hashes = absl::flat_hash_set<uint64_t>;
+  // Most come in ascending lists, which are quicker to merge than to look up.
+  class Hashes {
+   public:
+    void Add(uint64_t person);
+    void Add(absl::Span<const uint64_t> people);
+    // Ascending and distinct.
+    absl::Span<const uint64_t> all() const;
+
+   private:
+    // The first `ordered_` are ascending and distinct.
+    mutable std::vector<uint64_t> people_;
+    mutable size_t ordered_ = 0;
+  };
 
   Hashes& Under(uint64_t secret) {
     auto place = by_secret_.begin();

@@ -37,10 +37,12 @@ class AggregateLink : public Upstream {
     RETURN_IF_ERROR(ReadStream(
         *context, stub_.Update(context.get(), request), kAggregate,
         [&](v1::UpdateResponse& message) {
-          if (message.has_day()) {
-            if (day.ParseFromString(message.day())) return take(day);
-            return Failure(kAggregate,
-                           " sent a day that cannot be read; install one version everywhere");
+          for (const std::string& record : message.days().records()) {
+            if (!day.ParseFromString(record)) {
+              return Failure(kAggregate,
+                             " sent a day that cannot be read; install one version everywhere");
+            }
+            RETURN_IF_ERROR(take(day));
           }
           if (message.has_event()) Relay(message.event(), reporter);
           if (message.has_snapshot()) {

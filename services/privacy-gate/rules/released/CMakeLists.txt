@@ -1,1 +1,1 @@
-daybook_library(gate_released gate_figures gate_rules)
+daybook_hot_library(gate_released gate_figures gate_rules)

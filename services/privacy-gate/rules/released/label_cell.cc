@@ -60,45 +60,61 @@ void FoldFailingCells(const Rules& rules, Cells& cells,
 
 void LabelCell::AddPerson(const Contribution& contribution, const FewGroups& groups) {
   contributors_.Add(contribution);
-  if (contribution.counts) Narrow({contribution.secret, contribution.person}, groups);
+  if (contribution.counts)
+    groups_.emplace_back(Person(contribution.secret, contribution.person), groups);
 }
 
 void LabelCell::Add(const LabelCell& other) {
   seconds_ += other.seconds_;
   contributors_.Add(other.contributors_);
-  for (const auto& [person, groups] : other.groups_) Narrow(person, groups);
+  groups_.insert(groups_.end(), other.groups_.begin(), other.groups_.end());
 }
 
 Obstacle LabelCell::Judge(const Rules& rules) {
   const Obstacle obstacle = contributors_.Judge(seconds_, rules).obstacle;
-  if (obstacle != Obstacle::kNone || rules.Enough(FewestOutsideAGroup())) return obstacle;
-  return Obstacle::kMostlyOneGroup;
+  if (obstacle != Obstacle::kNone) return obstacle;
+  Narrow();
+  return rules.Enough(FewestOutsideAGroup(rules.groups().size())) ? Obstacle::kNone
+                                                                  : Obstacle::kMostlyOneGroup;
 }
 
-void LabelCell::Narrow(const Person& person, const FewGroups& groups) {
-  FewGroups& known = groups_.try_emplace(person, groups).first->second;
-  const auto ruled_out = [&](GroupIndex group) {
-    return std::find(groups.begin(), groups.end(), group) == groups.end();
-  };
-  known.erase(std::remove_if(known.begin(), known.end(), ruled_out), known.end());
-}
-
-int64_t LabelCell::FewestOutsideAGroup() const {
-  // By secret, the people; and by group and secret, those who may be in it.
-  absl::flat_hash_map<uint64_t, int64_t> all;
-  absl::flat_hash_map<std::pair<GroupIndex, uint64_t>, int64_t> inside;
+void LabelCell::Narrow() {
+  const auto before = [](const auto& a, const auto& b) { return a.first < b.first; };
+  if (!std::is_sorted(groups_.begin(), groups_.end(), before)) {
+    std::sort(groups_.begin(), groups_.end(), before);
+  }
+  size_t count = 0;
   for (const auto& [person, groups] : groups_) {
-    ++all[person.first];
-    for (const GroupIndex group : groups) ++inside[{group, person.first}];
+    if (count == 0 || groups_[count - 1].first != person) {
+      groups_[count++] = std::pair(person, groups);
+      continue;
+    }
+    FewGroups& known = groups_[count - 1].second;
+    const auto ruled_out = [&groups = groups](GroupIndex group) {
+      return std::find(groups.begin(), groups.end(), group) == groups.end();
+    };
+    known.erase(std::remove_if(known.begin(), known.end(), ruled_out), known.end());
+  }
+  groups_.resize(count);
+}
+
+int64_t LabelCell::FewestOutsideAGroup(size_t groups) const {
+  // For each group that has someone, the most who are outside it under any one secret.
+  std::vector<int64_t> outside(groups);
+  std::vector<bool> has_someone(groups);
+  for (auto first = groups_.begin(), end = first; first != groups_.end(); first = end) {
+    std::vector<int64_t> inside(groups);
+    for (; end != groups_.end() && end->first.first == first->first.first; ++end) {
+      for (const GroupIndex group : end->second) ++inside[group];
+    }
+    for (GroupIndex group = 0; group < groups; ++group) {
+      outside[group] = std::max<int64_t>(outside[group], end - first - inside[group]);
+      if (inside[group] > 0) has_someone[group] = true;
+    }
   }
   int64_t fewest = std::ssize(groups_);
-  for (const auto& entry : inside) {
-    int64_t outside = 0;
-    for (const auto& [secret, people] : all) {
-      const auto members = inside.find({entry.first.first, secret});
-      outside = std::max(outside, people - (members != inside.end() ? members->second : 0));
-    }
-    fewest = std::min(fewest, outside);
+  for (GroupIndex group = 0; group < groups; ++group) {
+    if (has_someone[group]) fewest = std::min(fewest, outside[group]);
   }
   return fewest;
 }

@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
 #include "format/schema/figures.h"
@@ -32,13 +32,14 @@ class LabelCell {
   // A secret, and a hash made with it.
   using Person = std::pair<uint64_t, uint64_t>;
 
-  void Narrow(const Person& person, const FewGroups& groups);
-  int64_t FewestOutsideAGroup() const;
+  // Leaves one entry in `groups_` for each person, in order.
+  void Narrow();
+  int64_t FewestOutsideAGroup(size_t groups) const;
 
   int64_t seconds_ = 0;
   Contributors contributors_;
   // For each person who counts, the groups of which any one may have all their usage.
-  absl::flat_hash_map<Person, FewGroups> groups_;
+  std::vector<std::pair<Person, FewGroups>> groups_;
 };
 
 struct RoundedTable {

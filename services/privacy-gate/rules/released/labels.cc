@@ -57,7 +57,7 @@ void AddBounds(const StoredDay& day, const v1::LabelUsage& label, const Rules& r
 
 // `seconds` has an entry for each member.
 void AddMembers(const MonthMembers& members, const std::vector<int64_t>& seconds, LabelCell& cell) {
-  for (size_t number = 0; number < members.size(); ++number) {
+  for (const uint32_t number : members.order()) {
     if (seconds[number] <= 0) continue;
     const MonthMember& member = members[number];
     cell.AddPerson({member.secret, member.person, seconds[number], member.counts, true},
@@ -75,7 +75,7 @@ LabelCell CellOf(const std::vector<LabelDay>& days, Resource resource, const Mon
   for (const auto& [day, label] : days) {
     cell.AddSeconds(SecondsOf(*label, resource));
     if (!day->record.labels_have_usage()) AddBounds(*day, *label, rules, cell);
-    const absl::Span<const uint32_t> of_rows = day->members;
+    const std::vector<uint32_t>& of_rows = day->members;
     const PackedColumn rows(label->rows());
     const PackedColumn seconds = SecondsOfRows(*label, resource);
     for (size_t at = 0; at < rows.size(); ++at) of_members[of_rows[rows[at]]] += seconds[at];
@@ -202,10 +202,10 @@ std::optional<int64_t> JudgeCpuOnly(const MonthMembers& members, const Rules& ru
     cells[kCpuOnly].AddSeconds(seconds.value_or(0));
     cells[kOtherLabel].AddSeconds(day.record.cpu_seconds() - seconds.value_or(0));
     const absl::Span<const uint32_t> of_rows = day.members;
+    const auto& cpu_only =
+        day.record.has_cpu_only_seconds() ? rows.cpu_only_seconds() : rows.cpu_seconds();
     for (int row = 0; row < rows.person_size(); ++row) {
-      const int64_t without = day.record.has_cpu_only_seconds()
-                                  ? ValueOrZero(rows.cpu_only_seconds(), row)
-                                  : rows.cpu_seconds(row);
+      const int64_t without = cpu_only.empty() ? 0 : cpu_only[row];
       without_gpus[of_rows[row]] += without;
       with_gpus[of_rows[row]] += rows.cpu_seconds(row) - without;
     }
