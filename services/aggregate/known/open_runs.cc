@@ -4,6 +4,15 @@
 #include <limits>
 
 namespace daybook::aggregate {
+namespace {
+
+const LogPart& PartOf(const Row& run, const KnownDays& known, const Settings& settings) {
+  const int32_t first_day = settings.DateOf(run.start);
+  return *std::find_if(known.parts().begin(), known.parts().end() - 1,
+                       [&](const LogPart& part) { return first_day < part.days.until; });
+}
+
+}  // namespace
 
 void LimitOpenRuns(const KnownDays& known, const Settings& settings, const DayIndex& days,
                    RowTable& table) {
@@ -12,13 +21,9 @@ void LimitOpenRuns(const KnownDays& known, const Settings& settings, const DayIn
       std::find_if(days.rbegin(), days.rend(), [](const auto& day) { return day.second.whole; });
   for (Row& run : table.rows.span()) {
     if (!run.running()) continue;
-    const int32_t first_day = settings.DateOf(run.start);
-    const auto last_part = known.parts().end() - 1;
-    const auto part = std::find_if(known.parts().begin(), last_part, [&](const LogPart& each) {
-      return first_day < each.days.until;
-    });
+    const LogPart& part = PartOf(run, known, settings);
     const Shape shape = table.ShapeOf(run);
-    const Instant latest = shape.gone_at != 0 ? shape.gone_at : part->edges.latest;
+    const Instant latest = shape.gone_at != 0 ? shape.gone_at : part.edges.latest;
 
     // A row from the earlier of two joined logs has the elapsed time of that one.
     Details details = table.DetailsOf(run);
@@ -29,9 +34,20 @@ void LimitOpenRuns(const KnownDays& known, const Settings& settings, const DayIn
       details.elapsed_seconds = std::max(details.elapsed_seconds, static_cast<int32_t>(seconds));
       table.SetDetails(run, details);
     }
-    if (part != last_part ||
+    if (&part != &known.parts().back() ||
         (last_known != days.rend() && last_known->first >= settings.DateOf(latest))) {
       table.SetGone(run, latest);
+    }
+  }
+}
+
+void ForgetPartialCpuTime(const KnownDays& known, const Settings& settings, RowTable& table) {
+  if (table.details.empty()) return;
+  for (const Row& run : table.rows.span()) {
+    if (!run.has_details || !run.ran() || !run.ended()) continue;
+    if (!known.Has(settings.DateOf(std::max(run.start, run.end - 1))) &&
+        run.end > PartOf(run, known, settings).edges.last_submit) {
+      table.details[run.id_or_place].used_cpu_seconds = kUnknown;
     }
   }
 }

@@ -186,7 +186,10 @@ absl::Status NoteUncovered(const KnownDays& known, bool live, Store& store, Find
 absl::Status Fold(IngestedLog& answer, const Question& question, const KnownDays& known,
                   const Settings& settings, ReadingsByDay& readings, Store& store,
                   Reporter& reporter, Findings& findings) {
-  if (!question.live) LimitOpenRuns(known, settings, store.days(), answer.table);
+  if (!question.live) {
+    LimitOpenRuns(known, settings, store.days(), answer.table);
+    ForgetPartialCpuTime(known, settings, answer.table);
+  }
   JoinScope scope{.window = settings.TimeOf(known.window()),
                   .covered = known.covered(),
                   .charging = settings.charging,

@@ -141,5 +141,30 @@ TEST(Resources, CpuTimeCountsOnTheDayThatItsRunEnded) {
   EXPECT_EQ(books.days[1].cpu_time().ended_seconds(), 30 * kHour);
 }
 
+// A run that lasts from day 4 into day 5.
+std::vector<LogRow> Crossing(int64_t used_cpu_seconds) {
+  LogRow run = Ran(1, At(4, 20), 10);
+  run.used_cpu_seconds = used_cpu_seconds;
+  return {run};
+}
+
+TEST(Resources, DumpThatEndsBeforeARunDoesNotGiveItsCpuTime) {
+  const std::vector<LogRow> first = OneJobADay(0, 5) + Crossing(4 * kHour);
+  for (const int64_t later : {int64_t{kUnknown}, 12 * kHour}) {
+    const std::vector<LogRow> second = OneJobADay(5, 10) + Crossing(later);
+    Books oldest_first, newest_first, joined;
+    oldest_first.Run(first, {.since = 0, .until = 5});
+    oldest_first.Run(second, {.since = 5, .until = 10});
+    newest_first.Run(second, {.since = 5, .until = 10});
+    newest_first.Run(first, {.since = 0, .until = 5});
+    joined.Run(first + second, {.since = 0, .until = 10});
+    for (Books* books : {&oldest_first, &newest_first, &joined}) {
+      const v1::CpuTime& time = books->days[5].cpu_time();
+      EXPECT_EQ(time.used_seconds(), later == kUnknown ? 0 : later);
+      EXPECT_EQ(time.allocated_seconds(), later == kUnknown ? 0 : 20 * kHour);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace daybook::aggregate
