@@ -26,9 +26,6 @@ namespace {
 // Marks an error as a service's own, where gRPC's have the same codes.
 constexpr char kOwnError[] = "daybook";
 
-// grpc.health.v1.HealthCheckResponse{status: SERVING}, as it is on the wire.
-constexpr absl::string_view kServing = "\x08\x01";
-
 void SilenceGrpc() {
 #if GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kInfinity);
@@ -81,7 +78,7 @@ absl::Status CheckHealth(const std::shared_ptr<grpc::Channel>& channel, absl::st
   const grpc::Slice nothing;
   const grpc::ByteBuffer request(&nothing, 1);
   grpc::ByteBuffer response;
-  const grpc::internal::RpcMethod method("/grpc.health.v1.Health/Check",
+  const grpc::internal::RpcMethod method(kHealthMethod,
                                          grpc::internal::RpcMethod::NORMAL_RPC);
   const grpc::Status status =
       grpc::internal::BlockingUnaryCall(channel.get(), method, &context, request, &response);

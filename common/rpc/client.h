@@ -16,6 +16,10 @@ namespace daybook {
 // The most that either side of a link accepts in one message.
 inline constexpr int kLargestMessage = 64 << 20;
 
+// gRPC's standard health check, and its answer {status: SERVING} as it is on the wire.
+inline constexpr char kHealthMethod[] = "/grpc.health.v1.Health/Check";
+inline constexpr absl::string_view kServing = "\x08\x01";
+
 // Starts gRPC, quietly unless GRPC_VERBOSITY is set. Dial and Serve call it.
 void PrepareGrpc();
 

@@ -7,10 +7,12 @@
 #include <cerrno>
 #include <csignal>
 
-#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/rpc_service_method.h>
+#include <grpcpp/impl/service_type.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <grpcpp/support/method_handler.h>
 
 #include "common/base/status.h"
 #include "common/rpc/client.h"
@@ -25,6 +27,23 @@ sigset_t StopSignals() {
   sigaddset(&signals, SIGINT);
   return signals;
 }
+
+// gRPC's own brings two more threads, through which every message of every other call then passes.
+class HealthService : public grpc::Service {
+ public:
+  HealthService() {
+    using grpc::ByteBuffer;
+    const auto check = [](HealthService*, grpc::ServerContext*, const ByteBuffer*,
+                          ByteBuffer* response) {
+      const grpc::Slice serving(kServing.data(), kServing.size());
+      *response = ByteBuffer(&serving, 1);
+      return grpc::Status::OK;
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(
+        kHealthMethod, grpc::internal::RpcMethod::NORMAL_RPC,
+        new grpc::internal::RpcMethodHandler<HealthService, ByteBuffer, ByteBuffer>(check, this)));
+  }
+};
 
 }  // namespace
 
@@ -53,8 +72,9 @@ absl::Status Serve(const std::vector<grpc::Service*>& services, const std::strin
                       ": a socket's path is limited to 107 bytes; choose a shorter one");
   }
   PrepareGrpc();
-  grpc::EnableDefaultHealthCheckService(true);
+  HealthService health;
   grpc::ServerBuilder builder;
+  builder.RegisterService(&health);
   for (grpc::Service* service : services) builder.RegisterService(service);
   builder.SetMaxReceiveMessageSize(kLargestMessage);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
