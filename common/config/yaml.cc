@@ -33,14 +33,6 @@ class ContentFinder : public YAML::EventHandler {
   int line = 0;
 };
 
-// Only a marker can end a map that starts at the margin, so most files need no second reading.
-bool RunsToTheEnd(const YAML::Node& first, const std::string& text) {
-  return first.IsMap() && first.Style() == YAML::EmitterStyle::Block && first.size() > 0 &&
-         first.begin()->first.Mark().column == 0 && !absl::StrContains(text, '\0') &&
-         !absl::StrContains(text, "\n---") && !absl::StrContains(text, "\n...") &&
-         !absl::StrContains(text, "\n%");
-}
-
 absl::Status CheckOneDocument(const std::string& file_name, const std::string& text) {
   std::istringstream stream(text);
   YAML::Parser parser(stream);
@@ -88,9 +80,8 @@ absl::StatusOr<YAML::Node> ParseYaml(const std::string& file_name, const std::st
   // yaml-cpp does not end a line at a lone carriage return.
   if (!absl::StrContains(lines, '\n')) std::replace(lines.begin(), lines.end(), '\r', '\n');
   try {
-    const YAML::Node first = YAML::Load(lines);
-    if (!RunsToTheEnd(first, lines)) RETURN_IF_ERROR(CheckOneDocument(file_name, lines));
-    return first;
+    RETURN_IF_ERROR(CheckOneDocument(file_name, lines));
+    return YAML::Load(lines);
   } catch (const YAML::Exception& error) {
     return UsageError(file_name, ":", error.mark.line + 1, ": not valid YAML (", error.msg,
                       "); check the quotes, the brackets and the indent, which takes no tabs, here "

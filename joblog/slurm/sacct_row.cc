@@ -19,7 +19,7 @@ namespace {
 
 constexpr int64_t kLargestNumber = std::numeric_limits<int32_t>::max();
 constexpr int64_t kLargestCount = 100'000'000;
-constexpr size_t kMostCachedBytes = size_t{2} << 20;
+constexpr size_t kMostCachedBytes = size_t{4} << 20;
 
 template <typename Value>
 void Remember(TextMap<Value>& cache, absl::string_view text, const Value& value) {

@@ -1,7 +1,7 @@
 #include "joblog/text/fields.h"
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
+#if defined(__x86_64__)
+#include <immintrin.h>
 #endif
 
 #include <algorithm>
@@ -12,57 +12,6 @@
 
 namespace daybook {
 namespace {
-
-constexpr size_t kBlockBytes = 64;
-
-static_assert(kEmptyField > kMostFields + kBlockBytes);
-
-// Control characters, spaces, '!' and quotes.
-bool IsSpecial(char letter) { return static_cast<unsigned char>(letter) <= '"'; }
-
-// Looks at a text in blocks of kBlockBytes.
-class BlockScanner {
- public:
-#if defined(__SSE2__)
-  explicit BlockScanner(char separator) : separator_(_mm_set1_epi8(separator)) {}
-
-  // A bit for each separator.
-  uint64_t Mark(const char* block) {
-    uint64_t marks = 0;
-#pragma GCC unroll 4
-    for (size_t at = 0; at < kBlockBytes; at += sizeof(__m128i)) {
-      const __m128i lane = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + at));
-      least_ = _mm_min_epu8(least_, lane);
-      marks |= uint64_t{static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(lane, separator_)))}
-               << at;
-    }
-    return marks;
-  }
-  bool saw_special() const {
-    return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_min_epu8(least_, _mm_set1_epi8('"')), least_)) != 0;
-  }
-
- private:
-  __m128i separator_;
-  __m128i least_ = _mm_set1_epi8(-1);
-#else
-  explicit BlockScanner(char separator) : separator_(separator) {}
-
-  uint64_t Mark(const char* block) {
-    uint64_t marks = 0;
-    for (size_t at = 0; at < kBlockBytes; ++at) {
-      marks |= uint64_t{block[at] == separator_} << at;
-      saw_special_ |= IsSpecial(block[at]);
-    }
-    return marks;
-  }
-  bool saw_special() const { return saw_special_; }
-
- private:
-  char separator_;
-  bool saw_special_ = false;
-#endif
-};
 
 // The place of the quote that closes the one at `open`, or npos.
 size_t ClosingQuote(absl::string_view line, size_t open) {
@@ -84,51 +33,72 @@ absl::string_view Trimmed(absl::string_view text) {
 }  // namespace
 
 Fields::Fields(char separator) : separator_(separator) {
-  text_ = Copy("").data();
+  Split("");
   starts_[kEmptyField + 1] = 1;
 }
 
-Fields::Outcome Fields::SplitUnquoted(absl::string_view line) {
-  line = Copy(line);
-  return Scan(line) ? Outcome::kOk : Rewrite(line, false);
+Fields::Outcome Fields::Split(absl::string_view line, bool quotes) {
+  copy_.assign(line.data(), line.size()).append(1, '\n').append(kTextPadding, '\0');
+  const absl::string_view text(copy_.data(), line.size() + 1);
+  return SplitPlainLine(text) == text.size() ? Outcome::kOk
+                                             : Rewrite(text.substr(0, line.size()), quotes);
 }
 
-absl::string_view Fields::Copy(absl::string_view line) {
-  copy_.assign(line.data(), line.size()).append(kTextPadding, '\0');
-  return {copy_.data(), line.size()};
+#if defined(__x86_64__)
+size_t Fields::SplitPlainLine(absl::string_view text) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? Scan(text) : 0;
 }
 
-bool Fields::Scan(absl::string_view line) {
-  // A block that would pass the line's end is moved back, and its marks shifted. So a line
-  // shorter than a block is copied to the end of one.
-  const char* end = line.data() + line.size();
-  if (line.size() < kBlockBytes) {
-    short_line_.fill('x');
-    end = std::copy(line.begin(), line.end(), short_line_.end() - line.size());
-  }
-  BlockScanner scanner(separator_);
+[[gnu::target("avx2,bmi")]] size_t Fields::Scan(absl::string_view text) {
+  constexpr size_t kBlockBytes = 2 * sizeof(__m256i);
+  static_assert(kBlockBytes <= kTextPadding && kEmptyField > kMostFields + kBlockBytes);
+  const __m256i separator = _mm256_set1_epi8(separator_);
+  // Below it are control characters, spaces, '!', quotes, and all that is not ASCII.
+  const __m256i first_plain = _mm256_set1_epi8('"' + 1);
+  const char* const first = text.data();
   uint32_t* next = &starts_[1];
-  for (size_t offset = 0; offset < line.size(); offset += kBlockBytes) {
-    const size_t left = line.size() - offset;
-    const size_t reach = std::max(left, kBlockBytes);
-    for (uint64_t rest = scanner.Mark(end - reach) >> (reach - left); rest != 0; rest &= rest - 1) {
-      *next++ = static_cast<uint32_t>(offset + 1 + std::countr_zero(rest));
+  for (size_t offset = 0; offset < text.size() && next <= &starts_[kMostFields];
+       offset += kBlockBytes) {
+    // A bit for each byte of the block.
+    uint64_t separators = 0;
+    uint64_t specials = 0;
+    for (size_t half = 0; half < kBlockBytes; half += sizeof(__m256i)) {
+      const __m256i bytes =
+          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(first + offset + half));
+      const uint32_t equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, separator));
+      const uint32_t below = _mm256_movemask_epi8(_mm256_cmpgt_epi8(first_plain, bytes));
+      separators |= uint64_t{equal} << half;
+      specials |= uint64_t{below} << half;
     }
-    if (next > &starts_[kMostFields]) return false;
+    const char* end = nullptr;
+    for (specials &= ~separators; specials != 0; specials &= specials - 1) {
+      const char* special = first + offset + std::countr_zero(specials);
+      if (special[*special == '\r' ? 1 : 0] == '\n') {
+        end = special;
+        separators &= specials ^ (specials - 1);
+        break;
+      }
+      if (special == first || special[-1] == separator_ || special[1] == separator_ ||
+          special[1] == '\n' || special[1] == '\r') {
+        return 0;
+      }
+    }
+    for (; separators != 0; separators &= separators - 1) {
+      *next++ = static_cast<uint32_t>(offset + 1 + std::countr_zero(separators));
+    }
+    if (end == nullptr) continue;
+    const size_t length = end - first + (*end == '\r' ? 2 : 1);
+    if (length > text.size() || next > &starts_[kMostFields]) return 0;
+    text_ = first;
+    *next = static_cast<uint32_t>(end - first + 1);
+    size_ = next - starts_.data();
+    return length;
   }
-  text_ = line.data();
-  *next = static_cast<uint32_t>(line.size() + 1);
-  size_ = next - starts_.data();
-  return !scanner.saw_special() || !HasSpecialAtEdge();
+  return 0;
 }
-
-bool Fields::HasSpecialAtEdge() const {
-  for (size_t index = 0; index < size_; ++index) {
-    const absl::string_view field = (*this)[index];
-    if (!field.empty() && (IsSpecial(field.front()) || IsSpecial(field.back()))) return true;
-  }
-  return false;
-}
+#else
+size_t Fields::SplitPlainLine(absl::string_view) { return 0; }
+#endif
 
 Fields::Outcome Fields::Rewrite(absl::string_view line, bool quotes) {
   Outcome outcome = Outcome::kOk;

@@ -32,13 +32,13 @@ class Fields {
 
   explicit Fields(char separator);
 
-  Outcome Split(absl::string_view line) { return SplitPadded(Copy(line)); }
-  // For a line after whose end kTextPadding bytes can be read.
-  Outcome SplitPadded(absl::string_view line) {
-    return Scan(line) ? Outcome::kOk : Rewrite(line, true);
-  }
+  Outcome Split(absl::string_view line) { return Split(line, /*quotes=*/true); }
   // Takes every quote as text.
-  Outcome SplitUnquoted(absl::string_view line);
+  Outcome SplitUnquoted(absl::string_view line) { return Split(line, /*quotes=*/false); }
+  // Splits the first line of `text` in place, and gives its length with its ending. It gives zero,
+  // and leaves the work to Split, if the line does not end, or has a quote or a space beside a
+  // field. After the end of `text`, kTextPadding bytes can be read.
+  size_t SplitPlainLine(absl::string_view text);
 
   char separator() const { return separator_; }
   size_t size() const { return size_; }
@@ -49,13 +49,14 @@ class Fields {
   }
   // Whether every field is empty.
   bool blank() const { return starts_[size_] == size_; }
+  // Of the fields and the separators between them.
+  size_t length() const { return starts_[size_] - 1; }
 
  private:
-  absl::string_view Copy(absl::string_view line);
-  // Splits at each separator. False if a quote, or a space beside a field, calls for Rewrite.
-  bool Scan(absl::string_view line);
-  bool HasSpecialAtEdge() const;
-  // Splits the line without those quotes and spaces.
+  Outcome Split(absl::string_view line, bool quotes);
+  // SplitPlainLine, on a processor with AVX2.
+  size_t Scan(absl::string_view text);
+  // Splits the line without the quotes and spaces around its fields.
   Outcome Rewrite(absl::string_view line, bool quotes);
 
   char separator_;
@@ -63,7 +64,6 @@ class Fields {
   size_t size_ = 0;
   // Field N starts at entry N, and ends one byte before entry N + 1.
   std::array<uint32_t, kEmptyField + 2> starts_{};
-  std::array<char, 64> short_line_{};
   std::string copy_;
   std::string rewritten_;
 };

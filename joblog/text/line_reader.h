@@ -32,9 +32,18 @@ class LineReader {
   static absl::StatusOr<LineReader> OfText(std::string name, std::string text);
   static absl::StatusOr<LineReader> Of(std::string name, std::unique_ptr<ByteSource> source);
 
-  // Gives the next line without its ending, good until the next call. After it, kTextPadding bytes
-  // can be read. False at the end, and after an error.
+  // Gives the next line without its ending, good until the next call. False at the end, and after
+  // an error.
   bool Next(absl::string_view& line);
+  // For a caller that finds a line's '\n' itself: what is at hand of the rest, and then the length
+  // of that line with its ending. After the text, kTextPadding bytes can be read.
+  absl::string_view Buffered() const {
+    return {buffer_.data() + begin_, line_end_ == '\n' ? end_ - begin_ : 0};
+  }
+  void Pass(size_t length) {
+    begin_ += length;
+    ++line_number_;
+  }
   // Makes Next give `line`, its last, again.
   void Unread(absl::string_view line) {
     begin_ = line.data() - buffer_.data();

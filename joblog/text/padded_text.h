@@ -16,7 +16,7 @@ Word LoadWord(const char* bytes) {
   return word;
 }
 
-inline constexpr size_t kTextPadding = 16;
+inline constexpr size_t kTextPadding = 64;
 
 // At least kTextPadding bytes from its start can be read, however short it is.
 class PaddedText : public absl::string_view {

@@ -102,10 +102,23 @@ inline bool Table::NextLine(absl::string_view& line, absl::string_view& as_writt
   return true;
 }
 
+inline bool Table::SplitNextLine() {
+  const absl::string_view ahead = long_separator_.empty() ? lines_.Buffered() : "";
+  if (const size_t length = fields_.SplitPlainLine(ahead); length > 0) {
+    lines_.Pass(length);
+    record_ = ahead.substr(0, fields_.length());
+    outcome_ = Fields::Outcome::kOk;
+    return true;
+  }
+  absl::string_view as_written;
+  if (!NextLine(record_, as_written)) return false;
+  outcome_ = fields_.Split(record_);
+  return true;
+}
+
 bool Table::Next() {
-  for (absl::string_view as_written; NextLine(record_, as_written);) {
+  while (SplitNextLine()) {
     line_number_ = lines_.line_number();
-    outcome_ = long_separator_.empty() ? fields_.SplitPadded(record_) : fields_.Split(record_);
     if (outcome_ == Fields::Outcome::kTooMany) return true;
     if (fields_.blank()) continue;
     // Text with bars comes straight from a scheduler, which quotes nothing.

@@ -76,6 +76,7 @@ class Table {
   bool IsHeader() const;
   bool LastFieldBeginsAnother() const;
   bool NextLine(absl::string_view& line, absl::string_view& as_written);
+  bool SplitNextLine();
   void SplitAwkward();
   bool Join(absl::FunctionRef<bool(absl::string_view)> wanted);
 

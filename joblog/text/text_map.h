@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,46 +26,42 @@ class TextMap {
   [[gnu::noinline]] const Value* Find(absl::string_view text) const {
     const Key key = KeyOf(text);
     for (size_t at = key.hash();; ++at) {
-      const uint32_t place = places_[at & mask_];
-      if (place == kFree) return nullptr;
-      const Entry& entry = entries_[place];
-      if (entry.key == key && HasLongText(entry, text)) return &entry.value;
+      const Entry& entry = entries_[at & mask_];
+      if (entry.key == Key()) return nullptr;
+      if (Has(entry, key, text)) return &entry.value;
     }
   }
-  // The same, but a short text in the first place that it could have takes a few instructions.
+  // The same, but a text in the first place that it could have takes a few instructions.
   [[gnu::always_inline]] const Value* Find(PaddedText text) const {
-    if (text.size() <= kShort) {
-      const Key key = ShortKey(text);
-      const Entry& entry = entries_[places_[key.hash() & mask_]];
-      if (entry.key == key) [[likely]] {
-        return &entry.value;
-      }
+    const Key key = text.size() <= kShort ? ShortKey(text) : LongKey(text);
+    const Entry& entry = entries_[key.hash() & mask_];
+    if (Has(entry, key, text)) [[likely]] {
+      return &entry.value;
     }
     return Find(absl::string_view(text));
   }
 
   // `text` is not in the map.
   const Value& Insert(absl::string_view text, Value value) {
-    entries_.push_back({KeyOf(text), static_cast<uint32_t>(long_texts_.size()), std::move(value)});
-    if (text.size() > kShort) long_texts_.append(text.data(), text.size());
-    if (entries_.size() * 8 > places_.size()) {
-      places_.assign(places_.size() * 2, kFree);
-      mask_ = places_.size() - 1;
-      for (size_t i = 1; i + 1 < entries_.size(); ++i) Place(i);
+    ++size_;
+    if (size_ * (size_ < kMostSparse ? 8 : 2) > entries_.size()) {
+      mask_ = 2 * entries_.size() - 1;
+      for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(mask_ + 1))) {
+        if (entry.key != Key()) Place(entry);
+      }
     }
-    Place(entries_.size() - 1);
-    return entries_.back().value;
+    const auto long_text = static_cast<uint32_t>(long_texts_.size());
+    if (text.size() > kShort) long_texts_.append(text.data(), text.size());
+    return Place({KeyOf(text), long_text, std::move(value)}).value;
   }
 
   // Roughly the memory in use.
-  size_t bytes() const {
-    return places_.size() * sizeof(uint32_t) + entries_.size() * sizeof(Entry) + long_texts_.size();
-  }
+  size_t bytes() const { return entries_.size() * sizeof(Entry) + long_texts_.size(); }
 
  private:
   static constexpr size_t kShort = 16;
-  // The first entry, which is of no text.
-  static constexpr uint32_t kFree = 0;
+  // Up to this many texts, the table is so sparse that the first place is nearly always right.
+  static constexpr size_t kMostSparse = 2048;
 
   struct Key {
     bool operator==(const Key&) const = default;
@@ -74,7 +71,7 @@ class TextMap {
     uint64_t last = 0;
     uint32_t size = ~uint32_t{0};
   };
-  struct Entry {
+  struct alignas(32) Entry {
     [[no_unique_address]] Key key;
     uint32_t long_text = 0;
     Value value{};
@@ -89,13 +86,8 @@ class TextMap {
             static_cast<uint32_t>(text.size())};
   }
 
-  // That of a long text has a digest, and the last eight bytes.
-  [[gnu::always_inline]] static Key KeyOf(absl::string_view text) {
-    if (text.size() <= kShort) {
-      std::array<char, kShort> padded{};
-      std::copy(text.begin(), text.end(), padded.data());
-      return ShortKey({padded.data(), text.size()});
-    }
+  // It has a digest, and the last eight bytes.
+  static Key LongKey(absl::string_view text) {
     const char* const tail = text.data() + text.size() - kShort;
     uint64_t digest = Word(tail);
     for (const char* at = text.data(); at < tail; at += kShort) {
@@ -104,30 +96,28 @@ class TextMap {
     return {digest, Word(tail + 8), static_cast<uint32_t>(text.size())};
   }
 
-  // The keys are equal, and so are the sizes and the last eight bytes.
-  bool HasLongText(const Entry& entry, absl::string_view text) const {
-    if (text.size() <= kShort) return true;
-    const char* kept = long_texts_.data() + entry.long_text;
-    const size_t tail = text.size() - kShort;
-    uint64_t difference = Word(kept + tail) ^ Word(text.data() + tail);
-    for (size_t at = 0; at < tail; at += kShort) {
-      difference |= (Word(kept + at) ^ Word(text.data() + at)) |
-                    (Word(kept + at + 8) ^ Word(text.data() + at + 8));
-    }
-    return difference == 0;
+  static Key KeyOf(absl::string_view text) {
+    if (text.size() > kShort) return LongKey(text);
+    std::array<char, kShort> padded{};
+    std::copy(text.begin(), text.end(), padded.data());
+    return ShortKey({padded.data(), text.size()});
   }
 
-  void Place(size_t entry) {
-    size_t at = entries_[entry].key.hash();
-    while (places_[at & mask_] != kFree) ++at;
-    places_[at & mask_] = static_cast<uint32_t>(entry);
+  bool Has(const Entry& entry, const Key& key, absl::string_view text) const {
+    return entry.key == key &&
+           (text.size() <= kShort ||
+            std::memcmp(&long_texts_[entry.long_text], text.data(), text.size()) == 0);
   }
 
-  // Only this table is sparse, so that the whole stays in the processor's cache while a file
-  // streams through it.
-  std::vector<uint32_t> places_ = std::vector<uint32_t>(256, kFree);
+  Entry& Place(const Entry& entry) {
+    size_t at = entry.key.hash();
+    while (entries_[at & mask_].key != Key()) ++at;
+    return entries_[at & mask_] = entry;
+  }
+
+  std::vector<Entry> entries_ = std::vector<Entry>(256);
   size_t mask_ = 255;
-  std::vector<Entry> entries_ = std::vector<Entry>(1);
+  size_t size_ = 0;
   std::string long_texts_;
 };
 

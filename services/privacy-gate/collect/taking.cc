@@ -1,7 +1,6 @@
 #include "services/privacy-gate/collect/taking.h"
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "common/base/status.h"
@@ -84,7 +83,7 @@ absl::StatusOr<Taken> TakeDays(const v1::CollectOptions& options, Upstream& upst
       if (ExceedsTimeline(day, rules.config(), resource)) excess[resource].push_back(day.date());
     }
     return adopted.Has(DateOfNumber(day.date())) ? adopted.Recompute(day, reporter)
-                                                 : intake.Take(std::move(day));
+                                                 : intake.Take(day);
   };
   Taken taken;
   ASSIGN_OR_RETURN(taken.snapshot, upstream.Update(request, take, reporter));

@@ -35,10 +35,7 @@ int64_t Key(Date date) { return DayNumber(date); }
 int64_t Key(Span span) { return static_cast<int64_t>(span); }
 Date DateIn(const SqlRow& row) { return DateOfNumber(static_cast<int32_t>(row.Integer(0))); }
 
-constexpr size_t kMostFreshBytes = size_t{16} << 20;
-
 constexpr char kReadSingle[] = "SELECT record FROM singles WHERE name = ?";
-constexpr char kReadDay[] = "SELECT record FROM days WHERE date = ?";
 constexpr char kWriteSingle[] = "INSERT OR REPLACE INTO singles VALUES (?, ?)";
 constexpr absl::string_view kHeadName = "head";
 constexpr absl::string_view kHistoryName = "adopted history";
@@ -67,13 +64,6 @@ absl::StatusOr<Ledger> Ledger::Open(const Path& file) {
 absl::StatusOr<Ledger> Ledger::OpenForTrial(const Path& file) {
   ASSIGN_OR_RETURN(Database database, Database::OpenForTrial(file, LedgerSchema()));
   return Ledger(std::move(database));
-}
-
-absl::Status Ledger::Transact(absl::FunctionRef<absl::Status()> work) {
-  absl::Status status = database_.Transact(work);
-  fresh_.clear();
-  fresh_bytes_ = 0;
-  return status;
 }
 
 absl::Status Ledger::Parse(const SqlRow& row, google::protobuf::MessageLite& record) const {
@@ -124,7 +114,7 @@ absl::StatusOr<std::vector<Date>> Ledger::ReadDates(absl::string_view sql,
 }
 
 absl::StatusOr<std::optional<v1::Day>> Ledger::ReadDay(Date date) {
-  return ReadDay(kReadDay, date);
+  return ReadDay("SELECT record FROM days WHERE date = ?", date);
 }
 
 absl::StatusOr<std::optional<v1::Day>> Ledger::ReadDay(absl::string_view sql, Date date) {
@@ -144,21 +134,10 @@ absl::StatusOr<int64_t> Ledger::CollectionOf(Date date) {
   return collection;
 }
 
-void Ledger::Forget(Date date) {
-  if (const auto day = fresh_.extract(date)) fresh_bytes_ -= day.mapped().bytes;
-}
-
-absl::Status Ledger::WriteDay(v1::Day day, int64_t collection) {
-  const Date date = DateOfNumber(day.date());
-  Forget(date);
-  RETURN_IF_ERROR(database_.Execute("DELETE FROM retracted_days WHERE date = ?", {Key(date)}));
-  RETURN_IF_ERROR(
-      Write("INSERT OR REPLACE INTO days VALUES (?, ?, ?)", {Key(date), collection}, day));
-  const auto bytes = static_cast<size_t>(day.GetCachedSize());
-  fresh_[date] = {std::make_shared<const v1::Day>(std::move(day)), bytes};
-  fresh_bytes_ += bytes;
-  while (fresh_bytes_ > kMostFreshBytes) Forget(fresh_.begin()->first);
-  return absl::OkStatus();
+absl::Status Ledger::WriteDay(const v1::Day& day, int64_t collection) {
+  const int64_t date = day.date();
+  RETURN_IF_ERROR(database_.Execute("DELETE FROM retracted_days WHERE date = ?", {date}));
+  return Write("INSERT OR REPLACE INTO days VALUES (?, ?, ?)", {date, collection}, day);
 }
 
 absl::StatusOr<std::vector<Date>> Ledger::Dates() {
@@ -166,7 +145,6 @@ absl::StatusOr<std::vector<Date>> Ledger::Dates() {
 }
 
 absl::Status Ledger::RetractDay(Date date) {
-  Forget(date);
   RETURN_IF_ERROR(database_.Execute(
       "INSERT INTO retracted_days SELECT date, record FROM days WHERE date = ?", {Key(date)}));
   RETURN_IF_ERROR(database_.Execute("DELETE FROM days WHERE date = ?", {Key(date)}));
@@ -262,24 +240,17 @@ absl::StatusOr<StoredMonth> Ledger::ReadMonth(Month month) {
   const Period period(month);
   const std::vector<SqlValue> range = {Key(period.first()), Key(period.last())};
   StoredMonth stored{month};
-  ASSIGN_OR_RETURN(
-      const std::vector<Date> dates,
-      ReadDates("SELECT date FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range));
-  for (const Date date : dates) {
-    const v1::Day* day = nullptr;
-    if (const auto fresh = fresh_.find(date); fresh != fresh_.end()) {
-      day = stored.records.emplace_back(fresh->second.record).get();
-    } else {
-      v1::Day* read = v1::Day::default_instance().New(stored.arena.get());
-      RETURN_IF_ERROR(database_.Query(kReadDay, {Key(date)},
-                                      [&](const SqlRow& row) { return Parse(row, *read); }));
-      if (read->date() != Key(date) || !IsWellFormed(*read)) return database_.Damaged("a day");
-      day = read;
-    }
+  const auto add_day = [&](const SqlRow& row) {
+    v1::Day& day = *v1::Day::default_instance().New(stored.arena.get());
     v1::BlockRecord& book = *v1::BlockRecord::default_instance().New(stored.arena.get());
-    RETURN_IF_ERROR(ReadBlockRecord(Period(date), book));
-    stored.days.push_back({*day, book});
-  }
+    RETURN_IF_ERROR(Parse(row, day));
+    const Date date = DateOfNumber(day.date());
+    if (!period.Holds(date) || !IsWellFormed(day)) return database_.Damaged("a day");
+    stored.days.push_back({day, book});
+    return ReadBlockRecord(Period(date), book);
+  };
+  RETURN_IF_ERROR(database_.Query(
+      "SELECT record FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range, add_day));
   ASSIGN_OR_RETURN(stored.adopted, ReadAdoptedDays(period));
   ASSIGN_OR_RETURN(stored.book, ReadBlockRecord(period));
   ASSIGN_OR_RETURN(stored.years, ReadYearsOver(period));

@@ -24,7 +24,7 @@ namespace daybook::gate {
 struct StoredDay {
   Date date() const { return DateOfNumber(record.date()); }
 
-  // Both live as long as their month.
+  // Both live in their month's arena.
   const v1::Day& record;
   v1::BlockRecord& book;
 };
@@ -43,7 +43,6 @@ struct StoredMonth {
 
   Month month;
   std::unique_ptr<google::protobuf::Arena> arena = MakeArena();
-  std::vector<std::shared_ptr<const v1::Day>> records;
   // Each oldest first. No date is in both.
   std::vector<StoredDay> days;
   std::vector<v1::AdoptedDay> adopted;
@@ -64,7 +63,7 @@ class Ledger {
   // Nothing that is done to it lasts.
   static absl::StatusOr<Ledger> OpenForTrial(const Path& file);
 
-  absl::Status Transact(absl::FunctionRef<absl::Status()> work);
+  absl::Status Transact(absl::FunctionRef<absl::Status()> work) { return database_.Transact(work); }
   absl::Status CheckIntegrity() { return database_.CheckIntegrity(); }
 
   // A record that was never written is read as an empty one, unless it is optional.
@@ -74,7 +73,7 @@ class Ledger {
   absl::StatusOr<std::optional<v1::Day>> ReadDay(Date date);
   // The number of the collection that last wrote the day.
   absl::StatusOr<int64_t> CollectionOf(Date date);
-  absl::Status WriteDay(v1::Day day, int64_t collection);
+  absl::Status WriteDay(const v1::Day& day, int64_t collection);
   // Ascending, without the adopted ones.
   absl::StatusOr<std::vector<Date>> Dates();
 
@@ -133,18 +132,7 @@ class Ledger {
   absl::Status Write(absl::string_view sql, std::vector<SqlValue> keys,
                      const google::protobuf::MessageLite& record);
 
-  void Forget(Date date);
-
-  struct FreshDay {
-    std::shared_ptr<const v1::Day> record;
-    size_t bytes = 0;
-  };
-
   Database database_;
-  // The latest days that were written through this object. A run reads each twice more, to settle
-  // it and to release it.
-  std::map<Date, FreshDay> fresh_;
-  size_t fresh_bytes_ = 0;
 };
 
 }  // namespace daybook::gate

@@ -51,7 +51,7 @@ void KeepReadings(const v1::Day& stored, v1::Day& day) {
 
 }  // namespace
 
-absl::Status Intake::Take(v1::Day day) {
+absl::Status Intake::Take(v1::Day& day) {
   const Date date = DateOfNumber(day.date());
   if (!IsWellFormed(day) || date >= rules_.today()) {
     return Failure("daybook-aggregate sent a day, ", FormatDate(date),
@@ -66,16 +66,16 @@ absl::Status Intake::Take(v1::Day day) {
   if (!stored) {
     RETURN_IF_ERROR(ledger_.WritePending(date, Span::kDay));
     ASSIGN_OR_RETURN(const std::optional<v1::Day> retracted, ledger_.ReadRetractedDay(date));
-    return retracted ? Replace(*retracted, std::move(day)) : Write(std::move(day));
+    return retracted ? Replace(*retracted, day) : Write(day);
   }
   KeepReadings(*stored, day);
   Usage growth = UsageOf(day);
   growth -= UsageOf(*stored);
   if (growth.negative() && !replace_) {
-    doubtful_.push_back(std::move(day));
+    doubtful_.push_back(day);
     return absl::OkStatus();
   }
-  return Replace(*stored, std::move(day));
+  return Replace(*stored, day);
 }
 
 absl::Status Intake::Retract(Date date) {
@@ -111,7 +111,7 @@ absl::Status Intake::Finish(int64_t state_since, Reporter& reporter) {
   return absl::OkStatus();
 }
 
-absl::Status Intake::Replace(const v1::Day& stored, v1::Day day) {
+absl::Status Intake::Replace(const v1::Day& stored, const v1::Day& day) {
   const Period period(DateOfNumber(day.date()));
   std::vector<uint64_t> changed = ChangedPeople(stored.usage(), day.usage());
   if (!changed.empty()) {
@@ -124,12 +124,12 @@ absl::Status Intake::Replace(const v1::Day& stored, v1::Day day) {
   }
   ASSIGN_OR_RETURN(const bool withdrew, ReviewBlocks(day, ledger_, touched_));
   if (withdrew) withdrawn_.insert(period.first());
-  return Write(std::move(day));
+  return Write(day);
 }
 
-absl::Status Intake::Write(v1::Day day) {
+absl::Status Intake::Write(const v1::Day& day) {
   touched_.insert(MonthOfNumber(day.date()));
-  return ledger_.WriteDay(std::move(day), collection_);
+  return ledger_.WriteDay(day, collection_);
 }
 
 }  // namespace daybook::gate

@@ -22,7 +22,7 @@ class Intake {
       : rules_(rules), ledger_(ledger), collection_(collection), replace_(replace) {}
 
   // May leave `day` altered.
-  absl::Status Take(v1::Day day);
+  absl::Status Take(v1::Day& day);
   // Makes a day unknown again, if the ledger has it. Its blocks are hidden until it comes back with
   // the same usage.
   absl::Status Retract(Date date);
@@ -36,8 +36,8 @@ class Intake {
   const std::set<Date>& withdrawn() const { return withdrawn_; }
 
  private:
-  absl::Status Replace(const v1::Day& stored, v1::Day day);
-  absl::Status Write(v1::Day day);
+  absl::Status Replace(const v1::Day& stored, const v1::Day& day);
+  absl::Status Write(const v1::Day& day);
 
   const Rules& rules_;
   Ledger& ledger_;
