@@ -14,6 +14,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/StaticGrpc.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Targets.cmake)
 
