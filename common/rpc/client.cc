@@ -44,6 +44,8 @@ void PrepareGrpc() {
     // Debian builds Abseil with deadlock detection on, which records a stack for each lock.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     if (std::getenv("GRPC_VERBOSITY") == nullptr) SilenceGrpc();
+    // With the default, epoll, an idle thread receives each message and wakes the one that waits.
+    setenv("GRPC_POLL_STRATEGY", "poll", /*replace=*/0);
     // Never undone: gRPC's own shutdown joins threads that can sleep for seconds.
     grpc_init();
   });
@@ -78,8 +80,7 @@ absl::Status CheckHealth(const std::shared_ptr<grpc::Channel>& channel, absl::st
   const grpc::Slice nothing;
   const grpc::ByteBuffer request(&nothing, 1);
   grpc::ByteBuffer response;
-  const grpc::internal::RpcMethod method(kHealthMethod,
-                                         grpc::internal::RpcMethod::NORMAL_RPC);
+  const grpc::internal::RpcMethod method(kHealthMethod, grpc::internal::RpcMethod::NORMAL_RPC);
   const grpc::Status status =
       grpc::internal::BlockingUnaryCall(channel.get(), method, &context, request, &response);
   grpc::Slice answer;

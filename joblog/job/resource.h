@@ -7,23 +7,15 @@
 
 #include <absl/strings/string_view.h>
 
+#include "common/base/enums.h"
+
 namespace daybook {
 
 // The numbers are stored and sent, as v1::Resource: add at the end only.
 enum class Resource : uint8_t { kGpu, kCpu, kMemory };
-inline constexpr std::array kResources = {Resource::kGpu, Resource::kCpu, Resource::kMemory};
-
-// One value for each resource.
+inline constexpr FirstValues<Resource, 3> kResources;
 template <typename Value>
-struct ByResource : std::array<Value, kResources.size()> {
-  using Values = std::array<Value, kResources.size()>;
-  constexpr Value& operator[](Resource resource) {
-    return Values::operator[](static_cast<size_t>(resource));
-  }
-  constexpr const Value& operator[](Resource resource) const {
-    return Values::operator[](static_cast<size_t>(resource));
-  }
-};
+using ByResource = OneEach<Resource, kResources.size(), Value>;
 
 struct ResourceTerms {
   absl::string_view tres;   // Slurm's name.

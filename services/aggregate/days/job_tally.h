@@ -19,8 +19,6 @@ class JobTally {
  public:
   JobTally(const RowTable& table, const Charging& charging);
 
-  // Asks for the memory that the next two will soon need.
-  void Expect(const Row& row) const { __builtin_prefetch(&sizes_[row.shape]); }
   // For a job that counts on this day.
   void AddJob(const JobRows& job);
   // For a run that started on this day.

@@ -130,9 +130,6 @@ class Sweep {
         const Row* ahead = rows_.data() + indices.data()[place + kLookAhead];
         __builtin_prefetch(ahead);
         __builtin_prefetch(reinterpret_cast<const char*>(ahead + 1) + sizeof(Row) - 1);
-        const Row& sooner = rows_.data()[indices.data()[place + kLookAhead / 4]];
-        usage_.Expect(sooner);
-        jobs_.Expect(sooner);
       }
       const Row& row = rows_[indices[place]];
       const Instant end = row.ran() ? charging_.End(table_, row) : 0;

@@ -18,8 +18,6 @@ class UsageTally {
   explicit UsageTally(const RowTable& table);
 
   void Begin(Interval day);
-  // Asks for the memory that AddRun will soon need.
-  void Expect(const Row& run) const { __builtin_prefetch(&holdings_[run.shape]); }
   // Adds the day's part of a run that is charged until `end`. `starts_job` if it is the row that
   // puts a job on this day.
   void AddRun(const Row& run, Instant end, bool starts_job);

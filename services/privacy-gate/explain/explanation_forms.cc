@@ -25,7 +25,7 @@ const ByMeasure<KeyAndText> kMeasureWords = {
     {{{"gpu_hours", "GPU-hours"}, {"cpu_hours", "CPU-hours"}, {"jobs", "jobs"}}}};
 const ByTier<KeyAndText> kTierWords = {
     {{{"groups", "Group"}, {"departments", "Department"}, {"divisions", "Division"}}}};
-const OneEach<LabelKind, KeyAndText> kLabelWords = {
+const ByLabelKind<KeyAndText> kLabelWords = {
     {{{"model", "GPU model"}, {"partition", "Partition"}, {"qos", "QOS"}}}};
 
 double Published(const Usage& usage, Measure measure) {

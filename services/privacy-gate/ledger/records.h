@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "common/base/enums.h"
 #include "common/base/packed.h"
 #include "daybook/v1/ledger.pb.h"
 #include "joblog/job/resource.h"
@@ -14,16 +15,9 @@ namespace daybook::gate {
 
 // The numbers are stored.
 enum class Measure : uint8_t { kGpu, kCpu, kJobs };
-inline constexpr std::array kMeasures = {Measure::kGpu, Measure::kCpu, Measure::kJobs};
-
-// One value for each of an enum's three.
-template <typename Key, typename Value>
-struct OneEach : std::array<Value, 3> {
-  Value& operator[](Key key) { return this->data()[static_cast<size_t>(key)]; }
-  const Value& operator[](Key key) const { return this->data()[static_cast<size_t>(key)]; }
-};
+inline constexpr FirstValues<Measure, 3> kMeasures;
 template <typename Value>
-using ByMeasure = OneEach<Measure, Value>;
+using ByMeasure = OneEach<Measure, kMeasures.size(), Value>;
 
 // An amount of each measure.
 struct Usage {

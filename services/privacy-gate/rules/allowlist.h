@@ -18,9 +18,9 @@ namespace daybook::gate {
 
 // The three tables of rows. The numbers are stored.
 enum class Tier : uint8_t { kGroup, kDepartment, kDivision };
-inline constexpr std::array kTiers = {Tier::kGroup, Tier::kDepartment, Tier::kDivision};
+inline constexpr FirstValues<Tier, 3> kTiers;
 template <typename Value>
-using ByTier = OneEach<Tier, Value>;
+using ByTier = OneEach<Tier, kTiers.size(), Value>;
 
 // A place among one tier's names, which ascend. A group's is its place in GroupsConfig::groups.
 using NameIndex = size_t;

@@ -13,9 +13,6 @@
 namespace daybook::gate {
 namespace {
 
-template <typename Value>
-using ByLabelKind = OneEach<LabelKind, Value>;
-
 // Days of format 1 have only GPU time in their labels.
 bool HasLabels(const v1::Day& day, Resource resource) {
   return resource == Resource::kGpu || day.labels_have_usage() || SecondsOf(day, resource) == 0;

@@ -16,8 +16,9 @@
 namespace daybook::gate {
 
 enum class LabelKind : uint8_t { kModel, kPartition, kQos };
-inline constexpr std::array kLabelKinds = {LabelKind::kModel, LabelKind::kPartition,
-                                           LabelKind::kQos};
+inline constexpr FirstValues<LabelKind, 3> kLabelKinds;
+template <typename Value>
+using ByLabelKind = OneEach<LabelKind, kLabelKinds.size(), Value>;
 
 using DayLabels = google::protobuf::RepeatedPtrField<v1::LabelUsage>;
 const DayLabels& LabelsOf(const v1::Day& day, LabelKind kind);
