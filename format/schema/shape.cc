@@ -64,12 +64,14 @@ const JsonShape* JsonShape::Find(absl::string_view key) const {
 void VisitFields(const JsonShape& object, int version,
                  absl::FunctionRef<void(const std::string&, const JsonShape&)> visit,
                  const std::string& prefix) {
+  std::string path;
   for (const ShapeField& field : object.fields) {
     if (!field.shape.InVersion(version)) continue;
+    path.assign(prefix).append(field.key);
     if (field.shape.kind == JsonShape::Kind::kObject) {
-      VisitFields(field.shape, version, visit, prefix + field.key + ".");
+      VisitFields(field.shape, version, visit, path += '.');
     } else {
-      visit(prefix + field.key, field.shape);
+      visit(path, field.shape);
     }
   }
 }

@@ -172,9 +172,7 @@ absl::StatusOr<Staged> Stage(const Gate& staging, absl::FunctionRef<bool(v1::Ado
 
 class NothingNew : public Upstream {
  public:
-  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest&,
-                                      absl::FunctionRef<absl::Status(v1::Day&)>,
-                                      Reporter&) override {
+  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest&, TakeRecord, Reporter&) override {
     return v1::Snapshot();
   }
   absl::Status SummarizeJobs(const v1::SummarizeJobsRequest&, const TakeSummaries&,

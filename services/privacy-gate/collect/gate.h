@@ -37,13 +37,15 @@ struct Gate {
 
 using ShowFile = std::function<absl::Status(const std::string& path, const std::string& bytes)>;
 
+// Takes a v1::Day as it is stored.
+using TakeRecord = absl::FunctionRef<absl::Status(absl::string_view)>;
+
 // Aggregate, as one call sees it.
 class Upstream {
  public:
   virtual ~Upstream() = default;
-  // Gives each changed day to `take`, which may alter it.
-  virtual absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request,
-                                              absl::FunctionRef<absl::Status(v1::Day&)> take,
+  // Gives each changed day to `take`.
+  virtual absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request, TakeRecord take,
                                               Reporter& reporter) = 0;
   virtual absl::Status SummarizeJobs(const v1::SummarizeJobsRequest& request,
                                      const TakeSummaries& take, Reporter& reporter) = 0;

@@ -78,12 +78,17 @@ absl::StatusOr<Taken> TakeDays(const v1::CollectOptions& options, Upstream& upst
   RETURN_IF_ERROR(adopted.Read());
   Intake intake(rules, ledger, head.collections(), options.replace());
   ByResource<std::vector<int32_t>> excess;
-  const auto take = [&](v1::Day& day) {
+  v1::Day day;
+  const auto take = [&](absl::string_view record) {
+    if (!day.ParseFromArray(record.data(), static_cast<int>(record.size()))) {
+      return Failure(
+          "daybook-aggregate sent a day that cannot be read; install one version everywhere");
+    }
     for (const Resource resource : kResources) {
       if (ExceedsTimeline(day, rules.config(), resource)) excess[resource].push_back(day.date());
     }
     return adopted.Has(DateOfNumber(day.date())) ? adopted.Recompute(day, reporter)
-                                                 : intake.Take(day);
+                                                 : intake.Take(day, record);
   };
   Taken taken;
   ASSIGN_OR_RETURN(taken.snapshot, upstream.Update(request, take, reporter));

@@ -134,10 +134,10 @@ absl::StatusOr<int64_t> Ledger::CollectionOf(Date date) {
   return collection;
 }
 
-absl::Status Ledger::WriteDay(const v1::Day& day, int64_t collection) {
-  const int64_t date = day.date();
-  RETURN_IF_ERROR(database_.Execute("DELETE FROM retracted_days WHERE date = ?", {date}));
-  return Write("INSERT OR REPLACE INTO days VALUES (?, ?, ?)", {date, collection}, day);
+absl::Status Ledger::WriteDay(Date date, absl::string_view record, int64_t collection) {
+  RETURN_IF_ERROR(database_.Execute("DELETE FROM retracted_days WHERE date = ?", {Key(date)}));
+  return database_.Execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?)",
+                           {Key(date), collection, Blob{record}});
 }
 
 absl::StatusOr<std::vector<Date>> Ledger::Dates() {

@@ -73,7 +73,7 @@ class Ledger {
   absl::StatusOr<std::optional<v1::Day>> ReadDay(Date date);
   // The number of the collection that last wrote the day.
   absl::StatusOr<int64_t> CollectionOf(Date date);
-  absl::Status WriteDay(const v1::Day& day, int64_t collection);
+  absl::Status WriteDay(Date date, absl::string_view record, int64_t collection);
   // Ascending, without the adopted ones.
   absl::StatusOr<std::vector<Date>> Dates();
 

@@ -117,18 +117,17 @@ void SetCarbon(const CarbonFactors& factors, v1::Figures& figures) {
 }
 
 // Adds what the configuration tells of a released period, and puts its tables in order.
-v1::Figures Completed(v1::Figures figures, Span span, const Rules& rules) {
+void Complete(Span span, const Rules& rules, v1::Figures& figures) {
   const ClusterConfig& cluster = rules.config().cluster;
   figures.set_settled(rules.Settled(Period(LastDay(figures, span))));
   SortTables(figures);
   CompleteGroups(span, rules, figures);
   SetCarbon(cluster.carbon, figures);
-  if (span == Span::kDay) return figures;
+  if (span == Span::kDay) return;
   const std::string& fallback = rules.config().groups.fallback.name;
   AddRest(figures, fallback, *figures.mutable_departments());
   AddRest(figures, fallback, *figures.mutable_divisions());
   if (const auto cost = CostOf(figures, cluster.cloud_pricing)) *figures.mutable_cost() = *cost;
-  return figures;
 }
 
 }  // namespace
@@ -137,8 +136,12 @@ std::string RenderDays(const ReleasedMonth& month, const Rules& rules,
                        absl::string_view generated) {
   FileWriter file(DailyPath(month.month()));
   file.Set("month", Period(month.month()).Name()).Set("generated", generated).Open("days");
-  for (const v1::Figures* day : month.days())
-    file.Open().Fill(Completed(*day, Span::kDay, rules)).Close();
+  const auto arena = MakeArena();
+  for (const v1::Figures* released : month.days()) {
+    v1::Figures& day = *released->New(arena.get()) = *released;
+    Complete(Span::kDay, rules, day);
+    file.Open().Fill(day).Close();
+  }
   return file.Finish();
 }
 
@@ -170,7 +173,7 @@ RollupFiles::RollupFiles(const Rules& rules, std::string generated, bool rows_ap
 }
 
 std::optional<RenderedFile> RollupFiles::Add(const Period& period, v1::Figures figures) {
-  figures = Completed(std::move(figures), period.span(), rules_);
+  Complete(period.span(), rules_, figures);
   for (v1::GroupRow& row : *figures.mutable_departments()) row.set_division(divisions_[row.name()]);
   const char* path = period.span() == Span::kMonth ? kMonthlyPath
                      : period.first().month() == 1 ? kYearlyPath

@@ -51,7 +51,7 @@ void KeepReadings(const v1::Day& stored, v1::Day& day) {
 
 }  // namespace
 
-absl::Status Intake::Take(v1::Day& day) {
+absl::Status Intake::Take(v1::Day& day, absl::string_view record) {
   const Date date = DateOfNumber(day.date());
   if (!IsWellFormed(day) || date >= rules_.today()) {
     return Failure("daybook-aggregate sent a day, ", FormatDate(date),
@@ -66,7 +66,7 @@ absl::Status Intake::Take(v1::Day& day) {
   if (!stored) {
     RETURN_IF_ERROR(ledger_.WritePending(date, Span::kDay));
     ASSIGN_OR_RETURN(const std::optional<v1::Day> retracted, ledger_.ReadRetractedDay(date));
-    return retracted ? Replace(*retracted, day) : Write(day);
+    return retracted ? Replace(*retracted, day) : Write(date, record);
   }
   KeepReadings(*stored, day);
   Usage growth = UsageOf(day);
@@ -124,12 +124,12 @@ absl::Status Intake::Replace(const v1::Day& stored, const v1::Day& day) {
   }
   ASSIGN_OR_RETURN(const bool withdrew, ReviewBlocks(day, ledger_, touched_));
   if (withdrew) withdrawn_.insert(period.first());
-  return Write(day);
+  return Write(period.first(), day.SerializeAsString());
 }
 
-absl::Status Intake::Write(const v1::Day& day) {
-  touched_.insert(MonthOfNumber(day.date()));
-  return ledger_.WriteDay(day, collection_);
+absl::Status Intake::Write(Date date, absl::string_view record) {
+  touched_.emplace(date);
+  return ledger_.WriteDay(date, record, collection_);
 }
 
 }  // namespace daybook::gate

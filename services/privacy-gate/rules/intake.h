@@ -21,8 +21,8 @@ class Intake {
   Intake(const Rules& rules, Ledger& ledger, int64_t collection, bool replace)
       : rules_(rules), ledger_(ledger), collection_(collection), replace_(replace) {}
 
-  // May leave `day` altered.
-  absl::Status Take(v1::Day& day);
+  // `day` was parsed from `record`, and may be left altered.
+  absl::Status Take(v1::Day& day, absl::string_view record);
   // Makes a day unknown again, if the ledger has it. Its blocks are hidden until it comes back with
   // the same usage.
   absl::Status Retract(Date date);
@@ -37,7 +37,7 @@ class Intake {
 
  private:
   absl::Status Replace(const v1::Day& stored, const v1::Day& day);
-  absl::Status Write(const v1::Day& day);
+  absl::Status Write(Date date, absl::string_view record);
 
   const Rules& rules_;
   Ledger& ledger_;

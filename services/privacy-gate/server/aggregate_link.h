@@ -27,29 +27,21 @@ class AggregateLink : public Upstream {
   AggregateLink(std::shared_ptr<grpc::Channel> channel, grpc::ServerContext& call)
       : channel_(std::move(channel)), stub_(channel_), call_(call) {}
 
-  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request,
-                                      absl::FunctionRef<absl::Status(v1::Day&)> take,
+  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request, TakeRecord take,
                                       Reporter& reporter) override {
     RETURN_IF_ERROR(CheckHealth(channel_, kAggregate, kPatience));
     const auto context = grpc::ClientContext::FromServerContext(call_);
     std::optional<v1::Snapshot> snapshot;
-    v1::Day day;
-    RETURN_IF_ERROR(ReadStream(
-        *context, stub_.Update(context.get(), request), kAggregate,
-        [&](v1::UpdateResponse& message) {
-          for (const std::string& record : message.days().records()) {
-            if (!day.ParseFromString(record)) {
-              return Failure(kAggregate,
-                             " sent a day that cannot be read; install one version everywhere");
-            }
-            RETURN_IF_ERROR(take(day));
-          }
-          if (message.has_event()) Relay(message.event(), reporter);
-          if (message.has_snapshot()) {
-            snapshot = std::move(*message.mutable_snapshot());
-          }
-          return absl::OkStatus();
-        }));
+    RETURN_IF_ERROR(ReadStream(*context, stub_.Update(context.get(), request), kAggregate,
+                               [&](v1::UpdateResponse& message) {
+                                 for (const std::string& record : message.days().records())
+                                   RETURN_IF_ERROR(take(record));
+                                 if (message.has_event()) Relay(message.event(), reporter);
+                                 if (message.has_snapshot()) {
+                                   snapshot = std::move(*message.mutable_snapshot());
+                                 }
+                                 return absl::OkStatus();
+                               }));
     if (!snapshot) return Failure(kAggregate, " ended its answer early; run again");
     return *std::move(snapshot);
   }

@@ -206,14 +206,13 @@ void FakeAggregate::LoseState() {
 }
 
 absl::StatusOr<v1::Snapshot> FakeAggregate::Update(const v1::UpdateRequest& request,
-                                                   absl::FunctionRef<absl::Status(v1::Day&)> take,
-                                                   Reporter&) {
+                                                   TakeRecord take, Reporter&) {
   v1::Snapshot night = snapshot;
   night.set_state_id(absl::StrCat("state ", state_));
   night.set_revision(revision_);
   const int64_t known = request.state_id() == night.state_id() ? request.revision() : 0;
-  for (auto [date, entry] : days_) {
-    if (entry.first > known) RETURN_IF_ERROR(take(entry.second));
+  for (const auto& [date, entry] : days_) {
+    if (entry.first > known) RETURN_IF_ERROR(take(entry.second.SerializeAsString()));
   }
   for (const Date date : retracted_) night.add_retracted(DayNumber(date));
   RETURN_IF_ERROR(fault);

@@ -40,8 +40,7 @@ class FakeAggregate : public Upstream {
   void Retract(Date date);
   void LoseState();
 
-  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request,
-                                      absl::FunctionRef<absl::Status(v1::Day&)> take,
+  absl::StatusOr<v1::Snapshot> Update(const v1::UpdateRequest& request, TakeRecord take,
                                       Reporter& reporter) override;
   absl::Status SummarizeJobs(const v1::SummarizeJobsRequest&, const TakeSummaries& take,
                              Reporter&) override {
