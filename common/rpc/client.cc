@@ -52,6 +52,8 @@ void PrepareGrpc() {
 }
 
 std::shared_ptr<grpc::Channel> DialSocket(const std::string& path) {
+  // Credentials would start gRPC as it comes.
+  PrepareGrpc();
   return Dial("unix:" + path, grpc::InsecureChannelCredentials());
 }
 

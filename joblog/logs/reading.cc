@@ -25,7 +25,11 @@ absl::Status LogTally::Add(const Job& job, const JobNames& names) {
   summary_.has_nodes |= job.nodes > 0 || job.requested_nodes > 0;
   summary_.has_cpus |= job.cpus > 0 || job.requested_cpus > 0;
   summary_.has_queues |= job.partition != 0;
-  if (job.time_limit_seconds > 0 || options_.queue_limits.empty()) return sink_.Add(job, names);
+  const bool as_it_is = job.time_limit_seconds > 0 || options_.queue_limits.empty();
+  return as_it_is ? sink_.Add(job, names) : AddLimited(job, names);
+}
+
+absl::Status LogTally::AddLimited(const Job& job, const JobNames& names) {
   Job limited = job;
   limited.time_limit_seconds = QueueLimit(job.partition, names);
   return sink_.Add(limited, names);

@@ -31,6 +31,7 @@ class LogTally : public JobSink {
   std::vector<std::string> UnusedQueueLimits() const;
 
  private:
+  [[gnu::noinline]] absl::Status AddLimited(const Job& job, const JobNames& names);
   int32_t QueueLimit(uint32_t queue, const JobNames& names);
 
   const LogOptions& options_;

@@ -125,6 +125,27 @@ TEST(Fields, VectorsAgreeWithAPlainSplitAtEveryLength) {
   }
 }
 
+TEST(Fields, LineSplitInPlaceEndsWhereItsTextDoes) {
+  std::mt19937 random(1);
+  int in_place = 0;
+  for (size_t round = 0; round < 5000; ++round) {
+    std::string text(200 + kTextPadding, 'x');
+    for (char& letter : text)
+      letter = random() % 40 != 0 ? "ab|"[random() % 3] : "\n\n\r \"\xA0"[random() % 6];
+    const absl::string_view known(text.data(), round % 200);
+    Fields fields('|');
+    const size_t length = fields.SplitPlainLine(known);
+    if (length == 0) continue;
+    ++in_place;
+    ASSERT_EQ(length, known.find('\n') + 1) << known;
+    Texts expected = absl::StrSplit(known.substr(0, length), '|');
+    for (std::string& field : expected) absl::StripAsciiWhitespace(&field);
+    ASSERT_EQ(fields.size(), expected.size()) << known;
+    for (size_t at = 0; at < expected.size(); ++at) ASSERT_EQ(fields[at], expected[at]) << known;
+  }
+  if (in_place == 0) GTEST_SKIP() << "this processor splits no line in place";
+}
+
 TEST(Fields, QuotesProtectSeparatorsOnlyAroundAWholeField) {
   EXPECT_THAT(FieldsOf(R"(1,"cpu=1,node=1", "say ""hi""" ,"")", ','),
               ElementsAre("1", "cpu=1,node=1", "say \"hi\"", ""));

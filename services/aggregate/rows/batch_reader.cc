@@ -36,6 +36,10 @@ bool HaveLength(size_t count, std::initializer_list<int> lengths) {
   });
 }
 
+size_t RowsOf(const v1::JobBatch& batch) {
+  return std::max(batch.id_size(), batch.short_id_size());
+}
+
 bool AllBelow(absl::Span<const uint32_t> column, size_t size) {
   return std::all_of(column.begin(), column.end(), [size](uint32_t at) { return at < size; });
 }
@@ -177,10 +181,11 @@ bool BatchReader::AddShapes(const v1::JobBatch& batch, absl::Span<const uint32_t
 }
 
 [[gnu::flatten]] bool BatchReader::AddRows(const v1::JobBatch& batch, bool fresh) {
-  const size_t count = batch.id_size();
+  const size_t count = RowsOf(batch);
   if (!HaveLength(count,
-                  {batch.member_size(), batch.shape_size(), static_cast<int>(batch.state().size()),
-                   batch.submit_size(), batch.eligible_size(), batch.start_size(), batch.end_size(),
+                  {batch.id_size(), batch.short_id_size(), batch.member_size(), batch.shape_size(),
+                   static_cast<int>(batch.state().size()), batch.submit_size(),
+                   batch.eligible_size(), batch.start_size(), batch.end_size(),
                    batch.elapsed_seconds_size(), batch.used_cpu_seconds_size()})) {
     return false;
   }
@@ -203,7 +208,13 @@ bool BatchReader::AddShapes(const v1::JobBatch& batch, absl::Span<const uint32_t
   const int32_t* elapsed = CellsOr<int32_t>(batch.elapsed_seconds(), count, kUnknown, no_elapsed);
   std::vector<int64_t> none_used;
   const int64_t* used = CellsOr<int64_t>(batch.used_cpu_seconds(), count, kUnknown, none_used);
-  const uint64_t* id = batch.id().data();
+  if (batch.elapsed_is_span()) {
+    no_elapsed.resize(count);
+    for (size_t at = 0; at < count; ++at)
+      no_elapsed[at] = static_cast<int32_t>(start[at] != 0 ? end[at] - start[at] : 0);
+  }
+  const std::vector<uint64_t> short_ids(batch.short_id().begin(), batch.short_id().end());
+  const uint64_t* id = short_ids.empty() ? batch.id().data() : short_ids.data();
 
   const size_t first = table_.rows.span().size();
   const absl::Span<const uint32_t> members = members_;
@@ -237,7 +248,7 @@ bool BatchReader::AddShapes(const v1::JobBatch& batch, absl::Span<const uint32_t
 
 absl::Status BatchReader::Add(const v1::JobBatch& batch, absl::Span<const uint32_t> gone_at,
                               bool fresh) {
-  const size_t count = batch.id_size();
+  const size_t count = RowsOf(batch);
   // Half the indices are left for the shapes of rows that turn out to be gone.
   if (std::max(table_.shapes.size(), table_.members.size()) + count >= 1U << (kRowIndexBits - 1) ||
       table_.rows.span().size() + count > std::numeric_limits<uint32_t>::max() ||

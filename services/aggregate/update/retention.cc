@@ -37,6 +37,21 @@ struct KeptRows {
 
 }  // namespace
 
+template <typename Visit>
+void Retention::ForEachJobNotOver(Visit visit) const {
+  const absl::Span<const Row> rows = table_.rows.span();
+  const Interval within{calm_.begin + kSecondsPerDay, calm_.end - kSecondsPerDay};
+  const auto is_over = [within](const Row& row) {
+    return std::min(row.submit, row.start) >= within.begin && row.end < within.end &&
+           !MayBeRequeued(row);
+  };
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const Row& row = rows.data()[index];
+    if (row.joined || (is_over(row) && JobRows::IsAlone(rows, index))) continue;
+    visit(JobRows::Around(rows, index));
+  }
+}
+
 Retention::Retention(const RowTable& table, const DayGrid& grid, const Settings& settings,
                      const DayIndex& days, const KnownDays& known)
     : table_(table),
@@ -60,8 +75,8 @@ Retention::Retention(const RowTable& table, const DayGrid& grid, const Settings&
   calm_ = LongestStretchWithout(unsettled_, grid);
 
   DaySet held(grid.range());
-  ForEachJob(table.rows.span(), [&](const JobRows& job) {
-    if (IsOver(job) || !job.counts() || !MayChange(job)) return;
+  ForEachJobNotOver([&](const JobRows& job) {
+    if (!job.counts() || !MayChange(job)) return;
     held.Mark(grid.DateOf(job.lead().anchor()));
     // Only its end will tell whether the run was suspended, which changes its CPU time.
     const Row& last = job.last();
@@ -75,14 +90,8 @@ Retention::Retention(const RowTable& table, const DayGrid& grid, const Settings&
     if (unsettled_.Has(date) || (held.Has(date) && can_stay_open.Has(date))) unsealed_.Mark(date);
   }
   unsealed_.Close();
-  calm_ = LongestStretchWithout(unsealed_, grid);
-}
-
-inline bool Retention::IsOver(const JobRows& job) const {
-  const Row& row = job.first();
-  return job.rows().size() == 1 && !MayBeRequeued(row) &&
-         std::min(row.submitted(), row.anchor()) - kSecondsPerDay >= calm_.begin &&
-         row.end + kSecondsPerDay < calm_.end;
+  // Training needs even the jobs that are over.
+  calm_ = settings.history_days > 0 ? Interval() : LongestStretchWithout(unsealed_, grid);
 }
 
 bool Retention::MayChange(const JobRows& job) const {
@@ -113,8 +122,7 @@ std::optional<int32_t> Retention::Due(const JobRows& job) const {
 absl::Status Retention::Keep(Store& store) const {
   const absl::Span<const Row> rows = table_.rows.span();
   std::map<int32_t, KeptRows> by_day;
-  ForEachJob(rows, [&](const JobRows& job) {
-    if (settings_.history_days == 0 && IsOver(job)) return;
+  ForEachJobNotOver([&](const JobRows& job) {
     const std::optional<int32_t> due = Due(job);
     if (!due) return;
     const Instant anchor = job.lead().anchor();

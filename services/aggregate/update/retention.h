@@ -22,8 +22,9 @@ class Retention {
  private:
   // Whether a row of this job could turn up in an answer for a day that is not settled.
   bool MayChange(const JobRows& job) const;
-  // A quick test that most jobs of a backfill pass: one final row, well inside `calm_`.
-  bool IsOver(const JobRows& job) const;
+  // Passes over most jobs of a backfill: those of one final run, well inside `calm_`.
+  template <typename Visit>
+  void ForEachJobNotOver(Visit visit) const;
   // The day from which runs must take up the job's rows again; none if they need not be kept.
   std::optional<int32_t> Due(const JobRows& job) const;
 

@@ -84,7 +84,8 @@ absl::StatusOr<v1::Snapshot> Update(const Config& config, const Path& state,
   ASSIGN_OR_RETURN(v1::Snapshot snapshot, options.retract()
                                               ? RetractWindow(config, options, store)
                                               : Collect(config, request, source, store, reporter));
-  RETURN_IF_ERROR(SendDays(store, known ? request.revision() : 0, send));
+  RETURN_IF_ERROR(
+      store.Together([&] { return SendDays(store, known ? request.revision() : 0, send); }));
   for (const auto& [date, gap] : store.gaps()) {
     if (gap.retracted > retracted_after) snapshot.add_retracted(date);
   }

@@ -21,8 +21,8 @@ void CopyNew(const std::vector<std::string>& table, std::vector<std::string>& co
   while (copy.size() < table.size()) copy.push_back(table[copy.size()]);
 }
 
-template <typename Value>
-void Fill(RepeatedField<Value>& column, const Value* cells, size_t rows) {
+template <typename Value, typename Cell>
+void Fill(RepeatedField<Value>& column, const Cell* cells, size_t rows) {
   column.Reserve(static_cast<int>(rows));
   std::copy_n(cells, rows, column.AddNAlreadyReserved(static_cast<int>(rows)));
 }
@@ -181,7 +181,15 @@ absl::Status JobBatcher::Flush() {
   const Columns& from = *columns_;
   v1::JobBatch& to = *message_.mutable_jobs();
   FillMembersAndShapes(to);
-  Fill(*to.mutable_id(), from.id.data(), rows);
+  uint64_t id_bits = 0;
+  uint32_t surprises = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    id_bits |= from.id[row];
+    surprises |=
+        from.elapsed_seconds[row] ^ (from.start[row] != 0 ? from.end[row] - from.start[row] : 0);
+  }
+  id_bits >> 32 == 0 ? Fill(*to.mutable_short_id(), from.id.data(), rows)
+                     : Fill(*to.mutable_id(), from.id.data(), rows);
   Fill(*to.mutable_member(), from.member.data(), rows);
   Fill(*to.mutable_shape(), from.shape.data(), rows);
   Fill(*to.mutable_submit(), from.submit.data(), rows);
@@ -189,7 +197,9 @@ absl::Status JobBatcher::Flush() {
   Fill(*to.mutable_end(), from.end.data(), rows);
   to.mutable_state()->assign(from.state.data(), rows);
   FillIfKnown(*to.mutable_eligible(), from.eligible.data(), rows, uint32_t{0});
-  FillIfKnown(*to.mutable_elapsed_seconds(), from.elapsed_seconds.data(), rows, kUnknown);
+  if (surprises != 0)
+    FillIfKnown(*to.mutable_elapsed_seconds(), from.elapsed_seconds.data(), rows, kUnknown);
+  to.set_elapsed_is_span(surprises == 0);
   FillIfKnown(*to.mutable_used_cpu_seconds(), from.used_cpu_seconds.data(), rows,
               int64_t{kUnknown});
   to.set_gpus_unknown(names_.gpus_unknown);

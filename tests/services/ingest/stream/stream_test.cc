@@ -93,6 +93,22 @@ TEST_F(JobStream, EachPersonIsHashedOnceAndNoNameIsSent) {
   EXPECT_EQ(jobs_.cpus_size(), 1);
 }
 
+TEST_F(JobStream, IdsAndElapsedTimesAreSentInFullOnlyWhereTheyMustBe) {
+  const std::string head = "JobID|User|Account|State|Submit|Start|End|ElapsedRaw|AllocTRES\n";
+  const std::string run = "|ana|kelp|COMPLETED|1748869200|1748869200|1748869800|";
+  sacct_ = head + "7" + run + "600|cpu=1\n";
+  Stream();
+  EXPECT_THAT(jobs_.short_id(), ElementsAre(7));
+  EXPECT_TRUE(jobs_.elapsed_is_span() && jobs_.elapsed_seconds().empty() && jobs_.id().empty());
+
+  jobs_.Clear();
+  sacct_ += "4294967296" + run + "200|cpu=1\n";
+  Stream();
+  EXPECT_THAT(jobs_.id(), ElementsAre(7, 4294967296));
+  EXPECT_THAT(jobs_.elapsed_seconds(), ElementsAre(600, 200));
+  EXPECT_TRUE(!jobs_.elapsed_is_span() && jobs_.short_id().empty());
+}
+
 TEST_F(JobStream, RowsKeepTheirShapesWhenThereAreTooManyToRemember) {
   constexpr int kShapes = 60'000;
   for (int i = 0; i < 2 * kShapes; ++i) AddJob("ana", absl::StrCat("billing=", i % kShapes));
