@@ -21,17 +21,18 @@ namespace daybook::cli {
 namespace {
 
 // Keeps each row's id as the log spells it.
-class IdKeeper : public prediction::HistoryBuilder {
+class IdKeeper : public prediction::JobHistoryBuilder {
  public:
   absl::Status Add(const Job& job, const JobNames& names) override {
     ids.push_back(job.id_text.empty() ? absl::StrCat(job.id) : std::string(job.id_text));
-    return HistoryBuilder::Add(job, names);
+    return JobHistoryBuilder::Add(job, names);
   }
 
   std::vector<std::string> ids;
 };
 
-std::string PredictionsCsv(const prediction::Backtest& backtest, const prediction::History& history,
+std::string PredictionsCsv(const prediction::Backtest& backtest,
+                           const prediction::JobHistory& history,
                            const std::vector<std::string>& ids) {
   std::string csv =
       "job,wait_p50,wait_p90,runtime_p50,wait_lower,wait_upper,runtime_lower,runtime_upper\n";
@@ -82,7 +83,7 @@ class BacktestVerb : public Verb {
     IdKeeper rows;
     ASSIGN_OR_RETURN(const LogSummary summary, log_.Read(rows, console));
     const std::vector<std::string> ids = std::move(rows.ids);
-    const prediction::History history = std::move(rows).Finish();
+    const prediction::JobHistory history = std::move(rows).Finish();
     if (history.rows_left_out > 0) {
       console.Note(absl::StrCat("left out ", Counted(history.rows_left_out, "row"),
                                 ": repeated, or with times missing or out of order"));

@@ -13,6 +13,7 @@
 #include "common/base/text.h"
 #include "joblog/commands/slurm_client.h"
 #include "joblog/hardware/cards.h"
+#include "joblog/job/job.h"
 #include "joblog/slurm/user_names.h"
 
 namespace daybook::cli {
@@ -23,7 +24,7 @@ constexpr int64_t kSurveySeconds = 15;
 CapacityEntry EntryOf(const Installed& installed) {
   CapacityEntry entry;
   for (const auto& [model, count] : installed.gpus_by_model) {
-    entry.gpus[IsToken(model) && model != "other" ? model : "unspecified"] += count;
+    entry.gpus[IsToken(model) && model != "other" ? model : kUnspecifiedModel] += count;
   }
   if (installed.cpus > 0) entry.cpus = installed.cpus;
   if (installed.memory_mib >= 1024) {

@@ -19,7 +19,8 @@ namespace {
 absl::StatusOr<SiteConfig> LoadAppearance(const Path& path, Reporter& reporter) {
   const absl::StatusOr<std::string> text = ReadFile(path);
   if (!text.ok()) return UsageError("--appearance: ", text.status().message());
-  ASSIGN_OR_RETURN(Section file, Section::Parse(path.string(), *text, path.parent_path().string()));
+  ASSIGN_OR_RETURN(ConfigSection file,
+                   ConfigSection::Parse(path.string(), *text, path.parent_path().string()));
   file.Require("site");
   SiteConfig appearance = ReadSiteConfig(file.Child("site"));
   std::vector<std::string> warnings;

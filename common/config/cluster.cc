@@ -16,13 +16,13 @@ using GpuModels = std::map<std::string, GpuModel>;
 
 constexpr int kMigSlicesOnACard = 7;
 
-std::optional<int64_t> ReadCount(Section section, const std::string& key, int64_t least) {
+std::optional<int64_t> ReadCount(ConfigSection section, const std::string& key, int64_t least) {
   int64_t count = -1;
   section.Read(key, count, least, 1'000'000'000);
   return count < 0 ? std::nullopt : std::optional(count);
 }
 
-Date ReadEffective(Section item) {
+Date ReadEffective(ConfigSection item) {
   std::optional<Date> effective;
   item.Require("effective");
   item.Read("effective", effective);
@@ -32,9 +32,9 @@ Date ReadEffective(Section item) {
 
 // The entries of a list in which each takes over from the one before, oldest first.
 template <typename Read>
-auto ReadDated(const std::vector<Section>& items, Read read) {
-  std::map<Date, Section> by_date;
-  for (Section item : items) {
+auto ReadDated(const std::vector<ConfigSection>& items, Read read) {
+  std::map<Date, ConfigSection> by_date;
+  for (ConfigSection item : items) {
     if (!by_date.emplace(ReadEffective(item), item).second) {
       item.Fail("effective", "another entry has this date; each replaces the last, so merge them");
     }
@@ -44,7 +44,7 @@ auto ReadDated(const std::vector<Section>& items, Read read) {
   return entries;
 }
 
-GpuModels ReadGpuModels(Section section) {
+GpuModels ReadGpuModels(ConfigSection section) {
   GpuModels models;
   for (const std::string& key : section.Keys()) {
     const std::string name = absl::AsciiStrToLower(key);
@@ -52,7 +52,7 @@ GpuModels ReadGpuModels(Section section) {
       section.Fail(key,
                    "use the GRES type: up to 64 letters, digits and _.:+/-, and not \"other\"");
     }
-    Section entry = section.Child(key);
+    ConfigSection entry = section.Child(key);
     GpuModel model{.display = absl::AsciiStrToUpper(key)};
     entry.Read("display", model.display);
     entry.Read("memory_gb", model.memory_gb, 0, 1e6);
@@ -71,7 +71,7 @@ GpuModels ReadGpuModels(Section section) {
   return models;
 }
 
-std::map<std::string, int64_t> ReadCards(Section gpus, const ClusterConfig& config) {
+std::map<std::string, int64_t> ReadCards(ConfigSection gpus, const ClusterConfig& config) {
   std::set<std::string> types;
   std::map<std::string, double> shares;
   for (const std::string& key : gpus.Keys()) {
@@ -90,10 +90,10 @@ std::map<std::string, int64_t> ReadCards(Section gpus, const ClusterConfig& conf
   return cards;
 }
 
-std::vector<CapacityEntry> ReadTimeline(const std::vector<Section>& items,
+std::vector<CapacityEntry> ReadTimeline(const std::vector<ConfigSection>& items,
                                         const ClusterConfig& config) {
   bool had_gpus = false;
-  return ReadDated(items, [&](Section item) {
+  return ReadDated(items, [&](ConfigSection item) {
     CapacityEntry entry{.gpus = ReadCards(item.Child("gpus"), config),
                         .cpus = ReadCount(item, "cpus", 1)};
     item.Read("memory_gib", entry.memory_gib, 1, 1e9);
@@ -108,7 +108,7 @@ std::vector<CapacityEntry> ReadTimeline(const std::vector<Section>& items,
   });
 }
 
-RechargeRates ReadRechargeRates(Section item) {
+RechargeRates ReadRechargeRates(ConfigSection item) {
   // A misspelt rate would be charged as zero.
   item.RefuseUnknownKeys();
   RechargeRates rates;
@@ -121,7 +121,7 @@ RechargeRates ReadRechargeRates(Section item) {
   return rates;
 }
 
-Recharge ReadRecharge(Section section) {
+Recharge ReadRecharge(ConfigSection section) {
   section.RefuseUnknownKeys();
   Recharge recharge;
   section.Read("currency", recharge.currency);
@@ -129,14 +129,14 @@ Recharge ReadRecharge(Section section) {
   return recharge;
 }
 
-CloudPricing ReadCloudPricing(Section section) {
+CloudPricing ReadCloudPricing(ConfigSection section) {
   CloudPricing pricing;
   section.Read("currency", pricing.currency);
   section.Read("basis", pricing.basis);
   section.Read("source", pricing.source);
   section.Read("asof", pricing.asof);
   section.Read("usd_per_cpu_hour", pricing.usd_per_cpu_hour, 0, 1e6);
-  Section rates = section.Child("usd_per_gpu_hour");
+  ConfigSection rates = section.Child("usd_per_gpu_hour");
   for (const std::string& key : rates.Keys()) {
     const std::string model = absl::AsciiStrToLower(key);
     if (!IsToken(model)) rates.Fail(key, "use the model's key under gpu_models");
@@ -146,7 +146,7 @@ CloudPricing ReadCloudPricing(Section section) {
   return pricing;
 }
 
-CarbonFactors ReadCarbonFactors(Section section) {
+CarbonFactors ReadCarbonFactors(ConfigSection section) {
   CarbonFactors carbon;
   section.Read("pue", carbon.pue, 1, 10);
   section.Read("grams_per_kwh", carbon.grams_per_kwh, 0, 5000);
@@ -155,10 +155,10 @@ CarbonFactors ReadCarbonFactors(Section section) {
   return carbon;
 }
 
-std::vector<Filesystem> ReadFilesystems(std::vector<Section> items) {
+std::vector<Filesystem> ReadFilesystems(std::vector<ConfigSection> items) {
   std::vector<Filesystem> filesystems;
   std::set<std::string> names;
-  for (Section& item : items) {
+  for (ConfigSection& item : items) {
     Filesystem& filesystem = filesystems.emplace_back();
     item.Read("name", filesystem.name);
     if (filesystem.name.empty()) item.Fail("name", "missing; it is required");
@@ -216,7 +216,7 @@ CardPart ClusterConfig::PartOf(const std::string& type) const {
   return part;
 }
 
-ClusterConfig ReadClusterConfig(Section file) {
+ClusterConfig ReadClusterConfig(ConfigSection file) {
   ClusterConfig config;
   config.gpu_models = ReadGpuModels(file.Child("gpu_models"));
   config.capacity_timeline = ReadTimeline(file.Items("capacity_timeline"), config);

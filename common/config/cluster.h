@@ -107,6 +107,6 @@ struct ClusterConfig {
   Recharge recharge;
 };
 
-ClusterConfig ReadClusterConfig(Section file);
+ClusterConfig ReadClusterConfig(ConfigSection file);
 
 }  // namespace daybook

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kLargestConfigFile = size_t{4} << 20;
 
-PrivacyConfig ReadPrivacyConfig(Section section) {
+PrivacyConfig ReadPrivacyConfig(ConfigSection section) {
   PrivacyConfig privacy;
   section.RefuseUnknownKeys();
   section.Read("k_anonymity", privacy.k, 2, 1000);
@@ -24,7 +24,7 @@ PrivacyConfig ReadPrivacyConfig(Section section) {
   return privacy;
 }
 
-void ReadSourcesFile(Section file, Config& config) {
+void ReadSourcesFile(ConfigSection file, Config& config) {
   file.Read("cluster_name", config.cluster_name);
   if (config.cluster_name.empty()) file.Fail("cluster_name", "empty; give a name, or leave it out");
   std::string zone = "UTC";
@@ -74,14 +74,17 @@ absl::StatusOr<Config> LoadConfig(const Path& folder) {
 }
 
 absl::StatusOr<Config> ParseConfig(const ConfigTexts& texts, const Path& folder) {
-  ASSIGN_OR_RETURN(Section cluster, Section::Parse(folder / "cluster.yaml", texts.cluster, folder));
-  ASSIGN_OR_RETURN(Section groups, Section::Parse(folder / "groups.yaml", texts.groups, folder));
-  ASSIGN_OR_RETURN(Section sources, Section::Parse(folder / "sources.yaml", texts.sources, folder));
+  ASSIGN_OR_RETURN(ConfigSection cluster,
+                   ConfigSection::Parse(folder / "cluster.yaml", texts.cluster, folder));
+  ASSIGN_OR_RETURN(ConfigSection groups,
+                   ConfigSection::Parse(folder / "groups.yaml", texts.groups, folder));
+  ASSIGN_OR_RETURN(ConfigSection sources,
+                   ConfigSection::Parse(folder / "sources.yaml", texts.sources, folder));
   Config config;
   config.cluster = ReadClusterConfig(cluster);
   config.groups = ReadGroupsConfig(groups);
   ReadSourcesFile(sources, config);
-  for (Section* file : {&cluster, &groups, &sources}) {
+  for (ConfigSection* file : {&cluster, &groups, &sources}) {
     RETURN_IF_ERROR(file->Finish(config.warnings));
   }
   return config;

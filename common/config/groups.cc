@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kLongestGroupText = 200;
 
 // Without a display name, a group needs no type.
-Group ReadGroup(Section section, Group group) {
+Group ReadGroup(ConfigSection section, Group group) {
   for (const auto& [key, text] :
        {std::pair{"display_name", &group.name}, std::pair{"department", &group.department},
         std::pair{"division", &group.division}, std::pair{"type", &group.type}}) {
@@ -34,7 +34,7 @@ Group ReadGroup(Section section, Group group) {
   return group;
 }
 
-std::set<std::string> ReadLabels(Section file, const std::string& key) {
+std::set<std::string> ReadLabels(ConfigSection file, const std::string& key) {
   std::vector<std::string> labels;
   file.Read(key, labels);
   for (const std::string& label : labels) {
@@ -48,17 +48,17 @@ std::set<std::string> ReadLabels(Section file, const std::string& key) {
 
 }  // namespace
 
-GroupsConfig ReadGroupsConfig(Section file) {
+GroupsConfig ReadGroupsConfig(ConfigSection file) {
   GroupsConfig config;
   config.fallback = ReadGroup(file.Child("fallback"), config.fallback);
   config.partitions = ReadLabels(file, "partitions");
   config.qos = ReadLabels(file, "qos");
 
-  Section accounts = file.Child("accounts");
+  ConfigSection accounts = file.Child("accounts");
   std::map<std::string, Group> groups;
   std::map<std::string, std::string> name_of_account;
   for (const std::string& key : accounts.Keys()) {
-    Section entry = accounts.Child(key);
+    ConfigSection entry = accounts.Child(key);
     std::string display_name;
     entry.Read("display_name", display_name);
     const Group group =

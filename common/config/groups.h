@@ -35,7 +35,7 @@ struct GroupsConfig {
   std::set<std::string> qos;
 };
 
-GroupsConfig ReadGroupsConfig(Section file);
+GroupsConfig ReadGroupsConfig(ConfigSection file);
 
 // Whether `text` may be a key of a published map: 1 to 64 letters, digits and _ . : + / -
 bool IsToken(absl::string_view text);

@@ -2,7 +2,7 @@
 
 namespace daybook {
 
-PredictionConfig ReadPredictionConfig(Section section) {
+PredictionConfig ReadPredictionConfig(ConfigSection section) {
   PredictionConfig config;
   section.Read("enabled", config.enabled);
   section.ReadPath("model_dir", config.model_dir);

@@ -20,6 +20,6 @@ struct PredictionConfig {
   int64_t max_age_seconds = 7 * kSecondsPerDay;
 };
 
-PredictionConfig ReadPredictionConfig(Section section);
+PredictionConfig ReadPredictionConfig(ConfigSection section);
 
 }  // namespace daybook

@@ -28,7 +28,7 @@ bool IsBranchName(const std::string& name) {
   return true;
 }
 
-void ReadCommitAuthor(Section& section, PublishConfig& config) {
+void ReadCommitAuthor(ConfigSection& section, PublishConfig& config) {
   std::string author = absl::StrCat(config.author_name, " <", config.author_address, ">");
   section.Read("commit_author", author);
   const std::vector<std::string> parts = absl::StrSplit(author, absl::ByAnyChar("<>"));
@@ -46,7 +46,7 @@ void ReadCommitAuthor(Section& section, PublishConfig& config) {
 }
 
 // cluster-impact lets these be moved. Writing elsewhere than a site reads would go unnoticed.
-void RequireFixedPath(Section& section, const std::string& key, const std::string& fixed) {
+void RequireFixedPath(ConfigSection& section, const std::string& key, const std::string& fixed) {
   std::string path = fixed;
   section.Read(key, path);
   const std::string normal = std::filesystem::path(path).lexically_normal();
@@ -57,7 +57,7 @@ void RequireFixedPath(Section& section, const std::string& key, const std::strin
 
 }  // namespace
 
-PublishConfig ReadPublishConfig(Section section) {
+PublishConfig ReadPublishConfig(ConfigSection section) {
   PublishConfig config;
   RequireFixedPath(section, "data_dir", "data");
   RequireFixedPath(section, "summary_path", "_data/summary.json");

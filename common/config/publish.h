@@ -25,6 +25,6 @@ struct PublishConfig {
   std::string token_user = "x-access-token";
 };
 
-PublishConfig ReadPublishConfig(Section section);
+PublishConfig ReadPublishConfig(ConfigSection section);
 
 }  // namespace daybook

@@ -30,7 +30,7 @@ absl::string_view SlipIn(absl::string_view text) {
 
 }  // namespace
 
-struct Section::Mapping {
+struct ConfigSection::Mapping {
   // The entry for `key`, which is known from now on; null where it is missing or null.
   const YamlEntry* Take(const std::string& key) {
     known.push_back(key);
@@ -56,7 +56,7 @@ struct Section::Mapping {
   bool strict = false;
 };
 
-struct Section::File {
+struct ConfigSection::File {
   void Fail(int line, const std::string& key, const std::string& problem) {
     error.Update(UsageError(name, ":", line, ": ", key, key.empty() ? "" : ": ", problem));
   }
@@ -104,17 +104,18 @@ struct Section::File {
   absl::Status error;
 };
 
-absl::StatusOr<Section> Section::Parse(const std::string& file_name, const std::string& text,
-                                       const std::string& folder) {
+absl::StatusOr<ConfigSection> ConfigSection::Parse(const std::string& file_name,
+                                                   const std::string& text,
+                                                   const std::string& folder) {
   ASSIGN_OR_RETURN(const YAML::Node top, ParseYaml(file_name, text));
   auto file = std::make_shared<File>();
   file->name = file_name;
   file->folder = folder;
   Mapping* mapping = file->Add("", 1, top);
-  return Section(std::move(file), mapping);
+  return ConfigSection(std::move(file), mapping);
 }
 
-std::optional<std::string> Section::Scalar(const std::string& key) {
+std::optional<std::string> ConfigSection::Scalar(const std::string& key) {
   const YamlEntry* entry = mapping_->Take(key);
   if (entry == nullptr) return std::nullopt;
   if (!entry->value.IsScalar()) {
@@ -124,18 +125,18 @@ std::optional<std::string> Section::Scalar(const std::string& key) {
   return std::string(absl::StripAsciiWhitespace(entry->value.Scalar()));
 }
 
-void Section::Read(const std::string& key, std::string& value) {
+void ConfigSection::Read(const std::string& key, std::string& value) {
   if (auto text = Scalar(key)) value = *std::move(text);
 }
 
-void Section::Read(const std::string& key, bool& value) {
+void ConfigSection::Read(const std::string& key, bool& value) {
   const auto text = Scalar(key);
   if (text && !YAML::convert<bool>::decode(YAML::Node(absl::AsciiStrToLower(*text)), value)) {
     Fail(key, absl::StrCat("expected true or false, not ", Quoted(*text)));
   }
 }
 
-void Section::Read(const std::string& key, int64_t& value, int64_t least, int64_t most) {
+void ConfigSection::Read(const std::string& key, int64_t& value, int64_t least, int64_t most) {
   const auto text = Scalar(key);
   if (!text) return;
   int64_t number = 0;
@@ -147,14 +148,14 @@ void Section::Read(const std::string& key, int64_t& value, int64_t least, int64_
        absl::StrCat("expected a whole number from ", least, " to ", most, ", not ", Quoted(*text)));
 }
 
-void Section::Read(const std::string& key, double& value, double least, double most) {
+void ConfigSection::Read(const std::string& key, double& value, double least, double most) {
   std::optional<double> given;
   Read(key, given, least, most);
   value = given.value_or(value);
 }
 
-void Section::Read(const std::string& key, std::optional<double>& value, double least,
-                   double most) {
+void ConfigSection::Read(const std::string& key, std::optional<double>& value, double least,
+                         double most) {
   const auto text = Scalar(key);
   if (!text) return;
   double number = 0;
@@ -166,14 +167,14 @@ void Section::Read(const std::string& key, std::optional<double>& value, double 
                          ", with a point for decimals and no unit, not ", Quoted(*text)));
 }
 
-void Section::Read(const std::string& key, std::optional<Date>& value) {
+void ConfigSection::Read(const std::string& key, std::optional<Date>& value) {
   const auto text = Scalar(key);
   if (!text || text->empty()) return;
   value = ParseDate(*text);
   if (!value) Fail(key, absl::StrCat("expected a date as YYYY-MM-DD, not ", Quoted(*text)));
 }
 
-void Section::Read(const std::string& key, std::vector<std::string>& values) {
+void ConfigSection::Read(const std::string& key, std::vector<std::string>& values) {
   const YamlEntry* entry = mapping_->Take(key);
   if (entry == nullptr) return;
   const YAML::Node& list = entry->value;
@@ -189,7 +190,7 @@ void Section::Read(const std::string& key, std::vector<std::string>& values) {
   }
 }
 
-void Section::ReadPath(const std::string& key, std::string& value) {
+void ConfigSection::ReadPath(const std::string& key, std::string& value) {
   const auto text = Scalar(key);
   if (!text) return;
   std::error_code ignored;
@@ -198,7 +199,8 @@ void Section::ReadPath(const std::string& key, std::string& value) {
               : std::filesystem::absolute(std::filesystem::path(file_->folder) / *text, ignored);
 }
 
-void Section::ReadSpan(const std::string& key, int64_t& seconds, int64_t least, int64_t most) {
+void ConfigSection::ReadSpan(const std::string& key, int64_t& seconds, int64_t least,
+                             int64_t most) {
   const auto text = Scalar(key);
   if (!text) return;
   std::optional<int64_t> span = ParseSpan(*text);
@@ -211,8 +213,8 @@ void Section::ReadSpan(const std::string& key, int64_t& seconds, int64_t least, 
                          " seconds, as a number or a span such as 5m, not ", Quoted(*text)));
 }
 
-void Section::ReadChoice(const std::string& key, std::string& value,
-                         const std::vector<std::string>& choices) {
+void ConfigSection::ReadChoice(const std::string& key, std::string& value,
+                               const std::vector<std::string>& choices) {
   const auto text = Scalar(key);
   if (!text) return;
   for (const std::string& choice : choices) {
@@ -224,7 +226,7 @@ void Section::ReadChoice(const std::string& key, std::string& value,
        absl::StrCat("expected one of ", absl::StrJoin(choices, ", "), ", not ", Quoted(*text)));
 }
 
-Section Section::Child(const std::string& key) {
+ConfigSection ConfigSection::Child(const std::string& key) {
   Mapping*& child = mapping_->children[key];
   if (child == nullptr) {
     const YamlEntry* entry = mapping_->Take(key);
@@ -234,8 +236,8 @@ Section Section::Child(const std::string& key) {
   return {file_, child};
 }
 
-std::vector<Section> Section::Items(const std::string& key) {
-  std::vector<Section> items;
+std::vector<ConfigSection> ConfigSection::Items(const std::string& key) {
+  std::vector<ConfigSection> items;
   const YamlEntry* entry = mapping_->Take(key);
   if (entry == nullptr) return items;
   if (!entry->value.IsSequence()) {
@@ -249,7 +251,7 @@ std::vector<Section> Section::Items(const std::string& key) {
   return items;
 }
 
-std::vector<std::string> Section::Keys() const {
+std::vector<std::string> ConfigSection::Keys() const {
   std::vector<std::string> keys;
   for (const YamlEntry& entry : mapping_->entries) {
     if (mapping_->Find(entry.key) == &entry) keys.push_back(entry.key);
@@ -257,28 +259,29 @@ std::vector<std::string> Section::Keys() const {
   return keys;
 }
 
-bool Section::Has(const std::string& key) const {
+bool ConfigSection::Has(const std::string& key) const {
   const YamlEntry* entry = mapping_->Find(key);
   return entry != nullptr && !entry->value.IsNull();
 }
 
-void Section::Require(const std::string& key) {
+void ConfigSection::Require(const std::string& key) {
   if (!Has(key)) Fail(key, "missing; it is required");
 }
 
-void Section::RefuseUnknownKeys() { mapping_->strict = true; }
+void ConfigSection::RefuseUnknownKeys() { mapping_->strict = true; }
 
-void Section::RefuseStrayKeys(const std::vector<std::string>& keys, const std::string& remedy) {
+void ConfigSection::RefuseStrayKeys(const std::vector<std::string>& keys,
+                                    const std::string& remedy) {
   file_->guarded = keys;
   file_->guarded_remedy = remedy;
 }
 
-void Section::Fail(const std::string& key, const std::string& problem) {
+void ConfigSection::Fail(const std::string& key, const std::string& problem) {
   const YamlEntry* entry = mapping_->Find(key);
   file_->Fail(entry == nullptr ? mapping_->line : entry->line, mapping_->PathOf(key), problem);
 }
 
-absl::Status Section::Finish(std::vector<std::string>& warnings) {
+absl::Status ConfigSection::Finish(std::vector<std::string>& warnings) {
   constexpr size_t kMostWarnings = 50;
   for (Mapping& mapping : file_->mappings) {
     std::sort(mapping.known.begin(), mapping.known.end());

@@ -17,11 +17,11 @@ namespace daybook {
 // A missing or null key leaves the variable as it was. A wrong value is recorded with its file,
 // line and key, and reading goes on; Finish gives the first such error. A key that no call asked
 // for is unknown. Copies refer to the same mapping.
-class Section {
+class ConfigSection {
  public:
   // The top of a file. Relative paths in it start from `folder`.
-  static absl::StatusOr<Section> Parse(const std::string& file_name, const std::string& text,
-                                       const std::string& folder);
+  static absl::StatusOr<ConfigSection> Parse(const std::string& file_name, const std::string& text,
+                                             const std::string& folder);
 
   void Read(const std::string& key, std::string& value);
   void Read(const std::string& key, bool& value);
@@ -38,9 +38,9 @@ class Section {
                   const std::vector<std::string>& choices);
 
   // An empty section where the key is missing.
-  Section Child(const std::string& key);
+  ConfigSection Child(const std::string& key);
   // A list of mappings.
-  std::vector<Section> Items(const std::string& key);
+  std::vector<ConfigSection> Items(const std::string& key);
   // Every key, in the file's order, for a mapping whose keys the operator chooses.
   std::vector<std::string> Keys() const;
 
@@ -60,7 +60,7 @@ class Section {
  private:
   struct File;
   struct Mapping;
-  Section(std::shared_ptr<File> file, Mapping* mapping)
+  ConfigSection(std::shared_ptr<File> file, Mapping* mapping)
       : file_(std::move(file)), mapping_(mapping) {}
   std::optional<std::string> Scalar(const std::string& key);
 

@@ -31,7 +31,7 @@ bool IsContact(absl::string_view text) {
 
 }  // namespace
 
-SiteConfig ReadSiteConfig(Section section) {
+SiteConfig ReadSiteConfig(ConfigSection section) {
   SiteConfig config;
   section.Read("title", config.title);
   section.ReadPath("logo", config.logo);

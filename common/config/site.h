@@ -19,6 +19,6 @@ struct SiteConfig {
   std::string contact;
 };
 
-SiteConfig ReadSiteConfig(Section section);
+SiteConfig ReadSiteConfig(ConfigSection section);
 
 }  // namespace daybook

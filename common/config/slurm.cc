@@ -2,7 +2,7 @@
 
 namespace daybook {
 
-SlurmConfig ReadSlurmConfig(Section section) {
+SlurmConfig ReadSlurmConfig(ConfigSection section) {
   SlurmConfig config;
   section.Read("sacct_bin", config.sacct_bin);
   section.Read("sreport_bin", config.sreport_bin);

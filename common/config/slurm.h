@@ -22,6 +22,6 @@ struct SlurmConfig {
   int64_t timeout_seconds = 600;
 };
 
-SlurmConfig ReadSlurmConfig(Section section);
+SlurmConfig ReadSlurmConfig(ConfigSection section);
 
 }  // namespace daybook

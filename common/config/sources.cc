@@ -15,7 +15,7 @@ bool IsLabelName(absl::string_view name) {
                      [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
 }
 
-StorageConfig ReadStorage(Section section) {
+StorageConfig ReadStorage(ConfigSection section) {
   StorageConfig config;
   section.Read("enabled", config.enabled);
   section.Read("ssh_bin", config.ssh_bin);
@@ -29,7 +29,7 @@ StorageConfig ReadStorage(Section section) {
   return config;
 }
 
-DirectoryConfig ReadDirectoryConfig(Section section) {
+DirectoryConfig ReadDirectoryConfig(ConfigSection section) {
   DirectoryConfig config;
   section.Read("enabled", config.enabled);
   section.Read("ldap_uri", config.ldap_uri);
@@ -50,7 +50,7 @@ DirectoryConfig ReadDirectoryConfig(Section section) {
   return config;
 }
 
-void ReadPrometheusAccess(Section section, PrometheusConfig& config) {
+void ReadPrometheusAccess(ConfigSection section, PrometheusConfig& config) {
   section.Read("url", config.url);
   while (absl::EndsWith(config.url, "/")) config.url.pop_back();
   section.ReadPath("ca_file", config.ca_file);
@@ -72,7 +72,7 @@ void ReadPrometheusAccess(Section section, PrometheusConfig& config) {
   }
 }
 
-PrometheusConfig ReadPrometheus(Section section) {
+PrometheusConfig ReadPrometheus(ConfigSection section) {
   PrometheusConfig config;
   section.Read("enabled", config.enabled);
   ReadPrometheusAccess(section, config);
@@ -84,7 +84,7 @@ PrometheusConfig ReadPrometheus(Section section) {
   config.longest_gap = std::max(config.longest_gap, 2 * config.scrape_interval);
   section.ReadSpan("longest_gap", config.longest_gap, config.scrape_interval, kSecondsPerDay);
 
-  Section queries = section.Child("queries");
+  ConfigSection queries = section.Child("queries");
   // A default beside the operator's own query would pair the figures of two file systems.
   if (!queries.Has("storage_read_bytes") && !queries.Has("storage_write_bytes")) {
     const int64_t window = std::max(config.step, 4 * config.scrape_interval);
@@ -98,11 +98,11 @@ PrometheusConfig ReadPrometheus(Section section) {
   return config;
 }
 
-DcgmConfig ReadDcgm(Section section) {
+DcgmConfig ReadDcgm(ConfigSection section) {
   DcgmConfig config;
   section.Read("enabled", config.enabled);
-  Section queries = section.Child("queries");
-  Section units = section.Child("units");
+  ConfigSection queries = section.Child("queries");
+  ConfigSection units = section.Child("units");
   const auto read = [&](const std::string& key, ScaledQuery& query,
                         const std::map<std::string, double>& known_units) {
     queries.Read(key, query.text);
@@ -119,7 +119,7 @@ DcgmConfig ReadDcgm(Section section) {
     config.energy.text.clear();
   }
 
-  Section labels = section.Child("labels");
+  ConfigSection labels = section.Child("labels");
   ReadLabelName(labels, "card", config.card_label);
   ReadLabelName(labels, "index", config.index_label);
   ReadLabelName(labels, "slice", config.slice_label);
@@ -136,8 +136,8 @@ DcgmConfig ReadDcgm(Section section) {
 
 }  // namespace
 
-void ReadUnit(Section section, const std::string& key, const std::map<std::string, double>& units,
-              double& scale) {
+void ReadUnit(ConfigSection section, const std::string& key,
+              const std::map<std::string, double>& units, double& scale) {
   std::vector<std::string> names;
   names.reserve(units.size());
   for (const auto& unit : units) names.push_back(unit.first);
@@ -146,7 +146,7 @@ void ReadUnit(Section section, const std::string& key, const std::map<std::strin
   if (const auto unit = units.find(name); unit != units.end()) scale = unit->second;
 }
 
-void ReadLabelName(Section section, const std::string& key, std::string& name) {
+void ReadLabelName(ConfigSection section, const std::string& key, std::string& name) {
   const std::string before = name;
   section.Read(key, name);
   if (name != before && !IsLabelName(name)) {
@@ -177,7 +177,7 @@ bool IsSelector(absl::string_view query) {
   return false;
 }
 
-SourcesConfig ReadSourcesConfig(Section sources) {
+SourcesConfig ReadSourcesConfig(ConfigSection sources) {
   return {ReadStorage(sources.Child("storage")), ReadDirectoryConfig(sources.Child("directory")),
           ReadPrometheus(sources.Child("prometheus")), ReadDcgm(sources.Child("dcgm"))};
 }

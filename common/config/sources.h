@@ -105,14 +105,14 @@ struct SourcesConfig {
   DcgmConfig dcgm;
 };
 
-SourcesConfig ReadSourcesConfig(Section sources);
+SourcesConfig ReadSourcesConfig(ConfigSection sources);
 
 // Reads one of `units`, and gives its scale.
-void ReadUnit(Section section, const std::string& key, const std::map<std::string, double>& units,
-              double& scale);
+void ReadUnit(ConfigSection section, const std::string& key,
+              const std::map<std::string, double>& units, double& scale);
 
 // Reads the name of a Prometheus label.
-void ReadLabelName(Section section, const std::string& key, std::string& name);
+void ReadLabelName(ConfigSection section, const std::string& key, std::string& name);
 
 // Whether `query` is a metric's name, with or without label matchers, and nothing else.
 bool IsSelector(absl::string_view query);

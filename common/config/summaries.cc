@@ -5,7 +5,7 @@
 namespace daybook {
 namespace {
 
-void ReadSelector(Section section, const std::string& key, std::string& selector) {
+void ReadSelector(ConfigSection section, const std::string& key, std::string& selector) {
   section.Read(key, selector);
   absl::StripAsciiWhitespace(&selector);
   if (!selector.empty() && !IsSelector(selector)) {
@@ -15,14 +15,14 @@ void ReadSelector(Section section, const std::string& key, std::string& selector
   }
 }
 
-void ReadNodeMetric(Section section, NodeMetric& metric) {
+void ReadNodeMetric(ConfigSection section, NodeMetric& metric) {
   ReadSelector(section, "metric", metric.query.text);
   ReadLabelName(section, "node_label", metric.node_label);
   section.Read("node_prefix", metric.node_prefix);
   section.Read("node_suffix", metric.node_suffix);
 }
 
-void ReadSupplyEfficiency(Section section, NodePowerConfig& config) {
+void ReadSupplyEfficiency(ConfigSection section, NodePowerConfig& config) {
   std::string measured_at;
   section.ReadChoice("measured_at", measured_at, {"wall", "supply_output"});
   section.Read("supply_efficiency", config.supply_efficiency, 0.5, 1);
@@ -34,7 +34,7 @@ void ReadSupplyEfficiency(Section section, NodePowerConfig& config) {
   if (measured_at == "wall") config.supply_efficiency = 1;
 }
 
-NodePowerConfig ReadNodePower(Section section) {
+NodePowerConfig ReadNodePower(ConfigSection section) {
   NodePowerConfig config;
   ReadNodeMetric(section, config.metric);
   std::string unit = "W";
@@ -48,7 +48,7 @@ NodePowerConfig ReadNodePower(Section section) {
   return config;
 }
 
-void ReadOverheads(Section section, NodePowerConfig& config) {
+void ReadOverheads(ConfigSection section, NodePowerConfig& config) {
   double admin_storage = 0;
   double cooling = 0;
   int64_t nodes = 0;
@@ -64,7 +64,7 @@ void ReadOverheads(Section section, NodePowerConfig& config) {
   }
 }
 
-LustreConfig ReadLustre(Section section) {
+LustreConfig ReadLustre(ConfigSection section) {
   LustreConfig config;
   ReadSelector(section, "read_bytes", config.read_bytes);
   ReadSelector(section, "write_bytes", config.write_bytes);
@@ -77,7 +77,7 @@ LustreConfig ReadLustre(Section section) {
 
 }  // namespace
 
-SummariesConfig ReadSummariesConfig(Section section) {
+SummariesConfig ReadSummariesConfig(ConfigSection section) {
   SummariesConfig config;
   section.Read("enabled", config.enabled);
   section.ReadPath("folder", config.folder);
@@ -86,11 +86,11 @@ SummariesConfig ReadSummariesConfig(Section section) {
 
   config.power = ReadNodePower(section.Child("power"));
   ReadOverheads(section.Child("overheads"), config.power);
-  const Section bandwidth = section.Child("memory_bandwidth");
+  const ConfigSection bandwidth = section.Child("memory_bandwidth");
   ReadNodeMetric(bandwidth, config.memory_bandwidth);
   ReadUnit(bandwidth, "unit", {{"B/s", 1e-9}, {"MB/s", 1e-3}, {"GB/s", 1}},
            config.memory_bandwidth.query.scale);
-  const Section flops = section.Child("flops");
+  const ConfigSection flops = section.Child("flops");
   ReadNodeMetric(flops, config.flops);
   ReadUnit(flops, "unit", {{"Flop/s", 1e-9}, {"MFlop/s", 1e-3}, {"GFlop/s", 1}},
            config.flops.query.scale);

@@ -64,6 +64,6 @@ struct SummariesConfig {
   LustreConfig lustre;
 };
 
-SummariesConfig ReadSummariesConfig(Section section);
+SummariesConfig ReadSummariesConfig(ConfigSection section);
 
 }  // namespace daybook

@@ -59,7 +59,7 @@ class CheckoutCheck {
     for (const ListedFile& file : files) CheckListed(file);
     CheckoutVerdict verdict;
     if (options_.gate_key != nullptr) verdict.signed_sequence = CheckSignature();
-    static_cast<Verdict&>(verdict) = verifier_.Finish();
+    static_cast<TreeVerdict&>(verdict) = verifier_.Finish();
     CheckLastRun(verdict);
     return verdict;
   }
@@ -116,7 +116,7 @@ class CheckoutCheck {
   }
 
   // Without a last run, health.json has had its problem reported.
-  void CheckLastRun(Verdict& verdict) const {
+  void CheckLastRun(TreeVerdict& verdict) const {
     if (!verdict.last_run) return;
     const auto report = [&verdict](const char* key, std::string message) {
       verdict.problems.push_back({kHealthFile, key, std::move(message)});

@@ -27,7 +27,7 @@ struct CheckoutOptions {
   Instant now = 0;
 };
 
-struct CheckoutVerdict : Verdict {
+struct CheckoutVerdict : TreeVerdict {
   // What the files were held to; none if data/policy.json could not be read.
   std::optional<Policy> policy;
   // The release's number, when its signature was checked and holds.

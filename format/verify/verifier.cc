@@ -191,7 +191,7 @@ std::string Problem::Text() const {
   return absl::StrCat(file, ": ", place, place.empty() ? "" : ": ", message);
 }
 
-absl::Status Verdict::ToStatus() const {
+absl::Status TreeVerdict::ToStatus() const {
   if (ok()) return absl::OkStatus();
   std::string text = absl::StrCat("verification found ", Counted(problem_count, "problem"), ":");
   for (size_t i = 0; i < problems.size() && i < kProblemsInStatus; ++i) {
@@ -219,19 +219,19 @@ struct Verifier::State {
   std::set<std::string> paths;
   RowNames row_names;
   TreeFacts facts;
-  Verdict verdict;
+  TreeVerdict verdict;
 };
 
 Verifier::Verifier(const Policy& policy) : state_(std::make_unique<State>(policy)) {}
 Verifier::~Verifier() = default;
 
 void Verifier::Report(Problem problem) {
-  Verdict& verdict = state_->verdict;
+  TreeVerdict& verdict = state_->verdict;
   ++verdict.problem_count;
   if (verdict.problems.size() < kProblemsKept) verdict.problems.push_back(std::move(problem));
 }
 
-const Verdict& Verifier::so_far() const { return state_->verdict; }
+const TreeVerdict& Verifier::so_far() const { return state_->verdict; }
 
 void Verifier::Skip(const std::string& path) {
   if (SchemaOfFile(path) == nullptr) return Report(UnknownFile(path, "an unknown file"));
@@ -265,10 +265,10 @@ bool Verifier::Check(const std::string& path, absl::string_view bytes) {
   return state_->verdict.problem_count == problems_before;
 }
 
-Verdict Verifier::Finish() {
+TreeVerdict Verifier::Finish() {
   const TreeFacts& facts = state_->facts;
   TreeRules(state_->policy, state_->paths, facts, state_->row_names, *this).Check();
-  Verdict verdict = state_->verdict;
+  TreeVerdict verdict = state_->verdict;
   verdict.files = static_cast<int64_t>(state_->paths.size());
   for (const auto& month : facts.daily) verdict.days += month.second.parts();
   verdict.last_run = facts.last_run;

@@ -29,7 +29,7 @@ struct Problem {
 // For a path that is not one of the format's. Its name may be the leak, so it is not given.
 Problem UnknownFile(absl::string_view path, absl::string_view what);
 
-struct Verdict {
+struct TreeVerdict {
   bool ok() const { return problem_count == 0; }
   // A failure that lists the first few problems.
   absl::Status ToStatus() const;
@@ -59,11 +59,11 @@ class Verifier {
   // Records a problem that the caller found.
   void Report(Problem problem);
   // The problems up to now, without the rules across files.
-  const Verdict& so_far() const;
+  const TreeVerdict& so_far() const;
 
   // Adds the rules across files: none is missing (the manifest aside), the index lists the daily
   // files, days add up to months, and months to years and to the records.
-  Verdict Finish();
+  TreeVerdict Finish();
 
  private:
   struct State;

@@ -11,6 +11,7 @@
 #include "common/base/text.h"
 #include "format/release/paths.h"
 #include "format/schema/files.h"
+#include "joblog/job/job.h"
 
 namespace daybook {
 namespace {
@@ -105,7 +106,7 @@ bool Vocabulary::Allows(const JsonShape& shape, absl::string_view text) const {
       return IsToken(text) && (text == "other" || listed(&Policy::qos));
     case Words::kGpuModel:
       return IsToken(text) &&
-             (text == "other" || text == "unspecified" || listed(&Policy::gpu_models));
+             (text == "other" || text == kUnspecifiedModel || listed(&Policy::gpu_models));
     case Words::kFilesystem:
       return listed(&Policy::filesystems);
     case Words::kConfiguredText:

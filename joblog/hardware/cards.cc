@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "joblog/job/job.h"
+
 namespace daybook {
 
 CardsByModel CardsIn(const GpuMix& mix, const ClusterConfig& cluster) {
@@ -75,7 +77,7 @@ Installed InstalledIn(const Nodes& nodes, const ClusterConfig& cluster) {
     sum.cpus += node.cpus;
     sum.memory_mib += node.memory_mib;
     for (const auto& [model, shares] : CardsIn(node.gpus, cluster)) {
-      sum.gpus_by_model[model.empty() ? "unspecified" : model] += WholeCards(shares);
+      sum.gpus_by_model[model.empty() ? kUnspecifiedModel : model] += WholeCards(shares);
       if (node.online) sum.gpus_online += WholeCards(shares);
     }
   }

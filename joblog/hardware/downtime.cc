@@ -13,7 +13,7 @@ namespace daybook {
 namespace {
 
 using SpanList = std::vector<const NodeSpan*>;
-using Amounts = ByResource<double>;
+using ResourceAmounts = ByResource<double>;
 
 // sreport leaves an event with the maintenance flag to its reservation.
 bool IsBookedEvent(const NodeSpan& event) {
@@ -27,8 +27,8 @@ bool IsSleep(const NodeSpan& event) {
           event.state.find_first_of("~%#!") != std::string::npos);
 }
 
-Amounts AmountsIn(const Tres& tres, const ClusterConfig& cluster) {
-  Amounts amounts{};
+ResourceAmounts AmountsIn(const Tres& tres, const ClusterConfig& cluster) {
+  ResourceAmounts amounts{};
   amounts[Resource::kGpu] = TotalCards(CardsIn(tres.gpus, cluster));
   amounts[Resource::kCpu] = std::max(tres.cpus, 0);
   amounts[Resource::kMemory] = static_cast<double>(std::max<int64_t>(tres.memory_mib, 0));
@@ -53,14 +53,14 @@ class DowntimeCorrector {
   void AddNode(const std::string& name, const NodeHistory& history) {
     for (const NodeSpan* event : history.events) {
       if (!IsSleep(*event)) continue;
-      const Amounts amounts = *HardwareOf(name, event);
+      const ResourceAmounts amounts = *HardwareOf(name, event);
       for (const Resource resource : kResources) {
         Add(*event, history.maintenance, resource, -amounts[resource]);
       }
     }
     if (history.maintenance.empty()) return;
     // sinfo has the resources that accounting does not track, too.
-    const std::optional<Amounts> amounts =
+    const std::optional<ResourceAmounts> amounts =
         HardwareOf(name, nodes_.contains(name) ? nullptr : history.any_event);
     for (const Resource resource : kResources) {
       SpanList counted = history.events;
@@ -71,7 +71,7 @@ class DowntimeCorrector {
         (booked ? counted : missed).push_back(reservation);
       }
       for (const NodeSpan* reservation : missed) {
-        Add(*reservation, counted, resource, amounts.value_or(Amounts{})[resource]);
+        Add(*reservation, counted, resource, amounts.value_or(ResourceAmounts{})[resource]);
         counted.push_back(reservation);
       }
     }
@@ -82,7 +82,7 @@ class DowntimeCorrector {
 
  private:
   // What the node had at `event`, or without one what it has now.
-  std::optional<Amounts> HardwareOf(const std::string& name, const NodeSpan* event) const {
+  std::optional<ResourceAmounts> HardwareOf(const std::string& name, const NodeSpan* event) const {
     const auto node = nodes_.find(name);
     if (event == nullptr && node == nodes_.end()) return std::nullopt;
     Tres tres;

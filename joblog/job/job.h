@@ -51,6 +51,9 @@ inline constexpr std::array<absl::string_view, 7> kJobSizeNames = {
 inline constexpr int64_t kNoTime = std::numeric_limits<int64_t>::min();
 inline constexpr int32_t kUnknown = -1;
 
+// The name under which GPUs of no stated model are counted.
+inline constexpr char kUnspecifiedModel[] = "unspecified";
+
 // The GPUs that a run holds. `total` less the typed counts is of no stated model.
 struct GpuMix {
   struct Typed {

@@ -131,7 +131,7 @@ absl::Status ReadCsv(Reading& reading) {
   CsvRowParser parser(times, reading.names(), decimal_mark);
   const bool reads_last = layout.Reads(start.record.width - 1);
   JobIds ids;
-  Table table(lines, start.record, start.is_header);
+  TextTable table(lines, start.record, start.is_header);
   Job job;
   std::string last_id;
   while (table.Next()) {

@@ -31,7 +31,7 @@ CsvSample SampleCsv(LineReader& lines, const FirstRecord& first, bool is_header,
   CsvSample sample;
   absl::StatusOr<LineReader> copy = LineReader::OfText("", std::string(lines.Head()));
   if (!copy.ok()) return sample;
-  Table table(*copy, first, is_header);
+  TextTable table(*copy, first, is_header);
   const auto text = [&](CsvField field) {
     const std::optional<CsvLayout::Source>& source = layout[field];
     return source ? table.fields()[source->place] : absl::string_view();

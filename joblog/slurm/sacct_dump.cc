@@ -139,7 +139,8 @@ absl::Status SacctReader::UseColumns(const std::vector<std::string>& names) {
   return layout_.CheckNeeded(options_.for_accounting);
 }
 
-[[gnu::always_inline]] inline SacctRowParser::Outcome SacctReader::ParseRecord(const Table& table) {
+[[gnu::always_inline]] inline SacctRowParser::Outcome SacctReader::ParseRecord(
+    const TextTable& table) {
   const Fields& fields = table.fields();
   // A whole row's worth of surplus is two rows run together. Surplus commas could as well be those
   // of a TRES list.
@@ -159,7 +160,7 @@ absl::Status SacctReader::PassOpenJob(JobOutlet& outlet) {
 }
 
 [[gnu::always_inline]] inline absl::Status SacctReader::TakeParsed(SacctRowParser::Outcome outcome,
-                                                                   const Table& table,
+                                                                   const TextTable& table,
                                                                    JobOutlet& outlet,
                                                                    BadRows& bad_rows) {
   if (outcome == SacctRowParser::Outcome::kStep) {
@@ -182,7 +183,8 @@ absl::Status SacctReader::PassOpenJob(JobOutlet& outlet) {
   return absl::OkStatus();
 }
 
-inline absl::Status SacctReader::TakeRecord(Table& table, JobOutlet& outlet, BadRows& bad_rows) {
+inline absl::Status SacctReader::TakeRecord(TextTable& table, JobOutlet& outlet,
+                                            BadRows& bad_rows) {
   if (++rows_ == 1 && table.fits()) usual_fields_ = table.fields().size();
   const SacctRowParser::Outcome outcome = ParseRecord(table);
   return outcome == SacctRowParser::Outcome::kBad ? TakeOddRecord(table, outlet, bad_rows)
@@ -190,7 +192,7 @@ inline absl::Status SacctReader::TakeRecord(Table& table, JobOutlet& outlet, Bad
 }
 
 // A new header, a piece of a row with a line break in its free text, or a bad row.
-absl::Status SacctReader::TakeOddRecord(Table& table, JobOutlet& outlet, BadRows& bad_rows) {
+absl::Status SacctReader::TakeOddRecord(TextTable& table, JobOutlet& outlet, BadRows& bad_rows) {
   const Fields& fields = table.fields();
   if (IsSacctHeader(fields)) {
     --rows_;
@@ -235,7 +237,7 @@ absl::StatusOr<RowCounts> SacctReader::Read(LineReader& lines) {
   const LogUse days = options_.saved ? LogUse::kDaysFromFile : LogUse::kDaysFromSlurm;
   JobOutlet outlet(options_.for_accounting ? days : LogUse::kStudy, parser_.interner().names(),
                    sink_, bad_rows);
-  Table table(lines, first, is_header);
+  TextTable table(lines, first, is_header);
   while (table.Next()) {
     RETURN_IF_ERROR(TakeRecord(table, outlet, bad_rows));
     if ((rows_ + 1) % kRowsBetweenReports != 0) continue;

@@ -51,11 +51,11 @@ class SacctReader {
  private:
   absl::StatusOr<FirstRecord> FindFirst(LineReader& lines, bool& is_header);
   absl::Status UseColumns(const std::vector<std::string>& names);
-  SacctRowParser::Outcome ParseRecord(const Table& table);
-  absl::Status TakeRecord(Table& table, JobOutlet& outlet, BadRows& bad_rows);
-  absl::Status TakeOddRecord(Table& table, JobOutlet& outlet, BadRows& bad_rows);
-  absl::Status TakeParsed(SacctRowParser::Outcome outcome, const Table& table, JobOutlet& outlet,
-                          BadRows& bad_rows);
+  SacctRowParser::Outcome ParseRecord(const TextTable& table);
+  absl::Status TakeRecord(TextTable& table, JobOutlet& outlet, BadRows& bad_rows);
+  absl::Status TakeOddRecord(TextTable& table, JobOutlet& outlet, BadRows& bad_rows);
+  absl::Status TakeParsed(SacctRowParser::Outcome outcome, const TextTable& table,
+                          JobOutlet& outlet, BadRows& bad_rows);
   absl::Status PassOpenJob(JobOutlet& outlet);
 
   SacctOptions options_;

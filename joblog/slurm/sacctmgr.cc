@@ -20,7 +20,7 @@ absl::Status ForEachListed(LineReader& lines, size_t columns, absl::string_view 
                            absl::FunctionRef<absl::Status(const Fields&)> take) {
   const std::optional<FirstRecord> first =
       FindRecord(lines, [columns](const Fields& fields) { return fields.size() >= columns; });
-  Table table(lines, first.value_or(FirstRecord()), false);
+  TextTable table(lines, first.value_or(FirstRecord()), false);
   table.SetColumns(columns);
   while (table.Next()) {
     const Fields& fields = table.fields();

@@ -83,7 +83,7 @@ absl::StatusOr<Nodes> ReadSinfo(LineReader& lines) {
   if (!named && first->fields.size() == 6) layout.gres = 5;
 
   Nodes nodes;
-  Table table(lines, *first, named.has_value());
+  TextTable table(lines, *first, named.has_value());
   while (table.Next()) {
     const absl::Status status =
         table.fits() ? AddNodes(table.fields(), layout, nodes) : Failure(table.Misfit());

@@ -84,7 +84,7 @@ std::optional<FirstRecord> FindRecord(LineReader& lines,
   return std::nullopt;
 }
 
-Table::Table(LineReader& lines, const FirstRecord& first, bool is_header)
+TextTable::TextTable(LineReader& lines, const FirstRecord& first, bool is_header)
     : lines_(lines),
       fields_(first.separator),
       columns_(first.fields.size()),
@@ -95,14 +95,14 @@ Table::Table(LineReader& lines, const FirstRecord& first, bool is_header)
   first_lines_ = std::string(lines_.Head().substr(0, size_t{64} << 10));
 }
 
-inline bool Table::NextLine(absl::string_view& line, absl::string_view& as_written) {
+inline bool TextTable::NextLine(absl::string_view& line, absl::string_view& as_written) {
   if (!lines_.Next(as_written)) return false;
   line = as_written;
   if (!long_separator_.empty()) line = shortened_ = Shortened(line, long_separator_);
   return true;
 }
 
-inline bool Table::SplitNextLine() {
+inline bool TextTable::SplitNextLine() {
   const absl::string_view ahead = long_separator_.empty() ? lines_.Buffered() : "";
   if (const size_t length = fields_.SplitPlainLine(ahead); length > 0) {
     lines_.Pass(length);
@@ -116,7 +116,7 @@ inline bool Table::SplitNextLine() {
   return true;
 }
 
-bool Table::Next() {
+bool TextTable::Next() {
   while (SplitNextLine()) {
     line_number_ = lines_.line_number();
     if (outcome_ == Fields::Outcome::kTooMany) return true;
@@ -131,7 +131,7 @@ bool Table::Next() {
 }
 
 // For a quoted field that spans lines, and for quotes that were only text.
-void Table::SplitAwkward() {
+void TextTable::SplitAwkward() {
   fields_.SplitUnquoted(record_);
   if (outcome_ == Fields::Outcome::kOk && fields_.size() == columns_) return;
   fields_.Split(record_);
@@ -143,7 +143,7 @@ void Table::SplitAwkward() {
   }
 }
 
-bool Table::JoinNextLine(absl::FunctionRef<bool(const Fields&)> stands_alone) {
+bool TextTable::JoinNextLine(absl::FunctionRef<bool(const Fields&)> stands_alone) {
   const bool lacks_fields = fields_.size() < columns_;
   return Join([&](absl::string_view line) {
     fields_.Split(line);
@@ -151,7 +151,7 @@ bool Table::JoinNextLine(absl::FunctionRef<bool(const Fields&)> stands_alone) {
   });
 }
 
-bool Table::Join(absl::FunctionRef<bool(absl::string_view)> wanted) {
+bool TextTable::Join(absl::FunctionRef<bool(absl::string_view)> wanted) {
   if (record_.data() != joined_.data()) joined_.assign(record_.data(), record_.size());
   absl::string_view line;
   absl::string_view as_written;
@@ -167,7 +167,7 @@ bool Table::Join(absl::FunctionRef<bool(absl::string_view)> wanted) {
   return more;
 }
 
-bool Table::LastFieldBeginsAnother() const {
+bool TextTable::LastFieldBeginsAnother() const {
   const absl::string_view last = fields_[fields_.size() - 1];
   const char mark = long_separator_.empty() ? fields_.separator() : long_separator_.back();
   for (absl::string_view line : absl::StrSplit(first_lines_, lines_.line_end())) {
@@ -177,7 +177,7 @@ bool Table::LastFieldBeginsAnother() const {
   return false;
 }
 
-inline bool Table::IsHeader() const {
+inline bool TextTable::IsHeader() const {
   if (header_.empty() || fields_.size() < header_.size()) return false;
   for (size_t i = 0; i < header_.size(); ++i) {
     if (fields_[i] != header_[i]) return false;
@@ -185,14 +185,14 @@ inline bool Table::IsHeader() const {
   return true;
 }
 
-bool Table::FitsWithEmptyTail() const {
+bool TextTable::FitsWithEmptyTail() const {
   for (size_t i = columns_; i < fields_.size(); ++i) {
     if (!fields_[i].empty()) return false;
   }
   return fields_.size() >= columns_;
 }
 
-std::string Table::Misfit() const {
+std::string TextTable::Misfit() const {
   if (fields_.size() == 0) return absl::StrCat("more fields than the limit of ", kMostFields);
   const std::string counts = absl::StrCat(
       fields_.size(), fields_.size() == 1 ? " field" : " fields", ", expected ", columns_, "; ");
@@ -207,7 +207,7 @@ std::string Table::Misfit() const {
                                   : "is the line cut short, or is there a line break in a field?");
 }
 
-void Table::SetHeader(const Fields& header) {
+void TextTable::SetHeader(const Fields& header) {
   header_ = FilledFields(header);
   columns_ = header_.size();
 }

@@ -44,10 +44,10 @@ std::optional<FirstRecord> FindRecord(LineReader& lines,
 
 //   while (table.Next()) ... table.fields() ...;
 //   RETURN_IF_ERROR(lines.status());
-class Table {
+class TextTable {
  public:
   // Starts after `first` if that is a header, and otherwise at it.
-  Table(LineReader& lines, const FirstRecord& first, bool is_header);
+  TextTable(LineReader& lines, const FirstRecord& first, bool is_header);
 
   // Moves to the next record that is neither blank nor the header again.
   bool Next();

@@ -12,14 +12,14 @@
 namespace daybook::prediction {
 namespace {
 
-struct Amounts {
+struct RequestedAmounts {
   int64_t nodes = 0;
   int64_t cpus = 0;
   int64_t gpus = 0;
 };
 
 // What the job takes in all if it gets `nodes`.
-Amounts NeedOn(const JobShape& shape, int64_t nodes) {
+RequestedAmounts NeedOn(const JobShape& shape, int64_t nodes) {
   const auto kept = [](int64_t count) { return std::min<int64_t>(count, 1 << 30); };
   const int64_t tasks =
       kept(shape.tasks > 0 ? shape.tasks : nodes * std::max<int64_t>(1, shape.tasks_per_node));
@@ -30,7 +30,7 @@ Amounts NeedOn(const JobShape& shape, int64_t nodes) {
 }
 
 // The least that each of the job's nodes must have.
-Amounts NeedOfEachNode(const JobShape& shape) {
+RequestedAmounts NeedOfEachNode(const JobShape& shape) {
   const int64_t tasks = shape.tasks > 0 ? 1 : std::max<int64_t>(1, shape.tasks_per_node);
   const int64_t gpus =
       std::max<int64_t>({shape.gpus_per_node, tasks * shape.gpus_per_task, shape.gpus > 0});
@@ -39,15 +39,15 @@ Amounts NeedOfEachNode(const JobShape& shape) {
 }
 
 // What the nodes of `group` can each give this job.
-Amounts Offer(const JobShape& shape, const NodeGroup& group) {
-  Amounts offer{group.nodes, group.cpus, shape.gpu_type.empty() ? group.gpus.total : 0};
+RequestedAmounts Offer(const JobShape& shape, const NodeGroup& group) {
+  RequestedAmounts offer{group.nodes, group.cpus, shape.gpu_type.empty() ? group.gpus.total : 0};
   for (const GpuMix::Typed& typed : group.gpus.typed) {
     if (typed.model == shape.gpu_type) offer.gpus += typed.count;
   }
   if (shape.mib_per_cpu > 0)
     offer.cpus = std::min(offer.cpus, group.memory_mib / shape.mib_per_cpu);
   if (shape.cpus_per_task > 0) offer.cpus -= offer.cpus % shape.cpus_per_task;
-  const Amounts least = NeedOfEachNode(shape);
+  const RequestedAmounts least = NeedOfEachNode(shape);
   const bool fits = offer.cpus >= least.cpus && offer.gpus >= least.gpus &&
                     group.memory_mib >= shape.mib_per_node;
   if (!fits) offer.nodes = 0;
@@ -61,7 +61,7 @@ Amounts Offer(const JobShape& shape, const NodeGroup& group) {
   return offer;
 }
 
-std::string Described(const Amounts& amounts, const JobShape& shape) {
+std::string Described(const RequestedAmounts& amounts, const JobShape& shape) {
   std::string text = Counted(amounts.cpus, "CPU");
   if (amounts.gpus > 0) absl::StrAppend(&text, " and ", Counted(amounts.gpus, "GPU"));
   if (amounts.gpus > 0 && !shape.gpu_type.empty())
@@ -70,34 +70,35 @@ std::string Described(const Amounts& amounts, const JobShape& shape) {
 }
 
 // Takes the largest nodes, and as few as will do.
-absl::StatusOr<Amounts> FindRoom(const JobShape& shape, const Partition& partition,
-                                 bool in_service_only) {
-  std::vector<Amounts> offers;
+absl::StatusOr<RequestedAmounts> FindRoom(const JobShape& shape, const Partition& partition,
+                                          bool in_service_only) {
+  std::vector<RequestedAmounts> offers;
   for (const NodeGroup& group : partition.groups) {
-    const Amounts offer = Offer(shape, group);
+    const RequestedAmounts offer = Offer(shape, group);
     if (offer.nodes > 0 && (group.in_service || !in_service_only)) offers.push_back(offer);
   }
-  const Amounts each = NeedOfEachNode(shape);
+  const RequestedAmounts each = NeedOfEachNode(shape);
   if (offers.empty()) {
     const int64_t mib =
         std::max(shape.mib_per_node, shape.mib_per_cpu * std::min<int64_t>(each.cpus, 1 << 30));
     return Failure("no node has ", Described(each, shape),
                    mib > 0 ? absl::StrCat(" with ", Grouped(mib), " MiB") : "");
   }
-  std::sort(offers.begin(), offers.end(), [&](const Amounts& a, const Amounts& b) {
-    return std::tuple(each.gpus > 0 ? a.gpus : 0, a.cpus) >
-           std::tuple(each.gpus > 0 ? b.gpus : 0, b.cpus);
-  });
+  std::sort(offers.begin(), offers.end(),
+            [&](const RequestedAmounts& a, const RequestedAmounts& b) {
+              return std::tuple(each.gpus > 0 ? a.gpus : 0, a.cpus) >
+                     std::tuple(each.gpus > 0 ? b.gpus : 0, b.cpus);
+            });
   int64_t fewest = std::max<int64_t>({1, shape.fewest_nodes, partition.fewest_nodes});
   if (shape.tasks_per_node > 0) {
     fewest = std::max(fewest, (shape.tasks + shape.tasks_per_node - 1) / shape.tasks_per_node);
   }
-  Amounts have;
-  for (const Amounts& offer : offers) {
+  RequestedAmounts have;
+  for (const RequestedAmounts& offer : offers) {
     for (int64_t i = 0; i < offer.nodes && (shape.most_nodes == 0 || have.nodes < shape.most_nodes);
          ++i) {
       have = {have.nodes + 1, have.cpus + offer.cpus, have.gpus + offer.gpus};
-      const Amounts need = NeedOn(shape, have.nodes);
+      const RequestedAmounts need = NeedOn(shape, have.nodes);
       const std::vector<int64_t>& counts = shape.node_counts;
       if (!counts.empty() && !std::binary_search(counts.begin(), counts.end(), have.nodes))
         continue;
@@ -125,7 +126,7 @@ absl::StatusOr<Request> Place(const JobShape& shape, const Partition& partition)
   if (longest > 0 && (limit > longest || limit == kUnknown)) {
     return Failure("its longest time limit is ", FormatTimeLimit(longest));
   }
-  ASSIGN_OR_RETURN(const Amounts need, FindRoom(shape, partition, false));
+  ASSIGN_OR_RETURN(const RequestedAmounts need, FindRoom(shape, partition, false));
   if (partition.most_nodes > 0 && need.nodes > partition.most_nodes) {
     return Failure("it gives a job at most ", Counted(partition.most_nodes, "node"));
   }

@@ -5,13 +5,13 @@
 
 namespace daybook::prediction {
 
-double Spread::At(double level) const {
+double RawQuantiles::At(double level) const {
   const auto logit = [](double share) { return std::log(share / (1 - share)); };
   const double reach = logit(level) / logit(kLevels.back());
   return middle + reach * (reach > 0 ? high - middle : middle - low);
 }
 
-Spread Evaluate(const Forest& forest, Use use, const Example& example) {
+RawQuantiles Evaluate(const Forest& forest, Use use, const Example& example) {
   int64_t low = 0;
   int64_t middle = 0;
   int64_t high = 0;

@@ -39,7 +39,7 @@ inline size_t LeafOf(const Tree& tree, const Example& example) {
 }
 
 // The quantiles of kLevels, ascending, before calibration.
-struct Spread {
+struct RawQuantiles {
   // The quantile at any level, on the same scale: read off a logistic curve through the three.
   double At(double level) const;
 
@@ -55,6 +55,6 @@ inline float BaseOf(const Example& example, Use use) {
   return use == kForRuntime ? example.runtime_guess : 0;
 }
 
-Spread Evaluate(const Forest& forest, Use use, const Example& example);
+RawQuantiles Evaluate(const Forest& forest, Use use, const Example& example);
 
 }  // namespace daybook::prediction

@@ -10,7 +10,7 @@ constexpr double kLongestEstimate = 1e9;
 
 }  // namespace
 
-Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32_t cap) {
+Estimate ToSeconds(const RawQuantiles& spread, double confidence, Shifts shifts, int32_t cap) {
   const double most = cap > 0 ? cap : kLongestEstimate;
   const auto seconds = [most](double log) {
     return static_cast<int32_t>(std::lround(std::clamp(std::expm1(log), 0.0, most)));
@@ -20,7 +20,7 @@ Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32
           std::max(likely, seconds(spread.At(confidence) + shifts.upper))};
 }
 
-Estimate WaitInSeconds(const Spread& spread, double confidence, Shifts shifts,
+Estimate WaitInSeconds(const RawQuantiles& spread, double confidence, Shifts shifts,
                        Backlog own_backlog) {
   Estimate wait = ToSeconds(spread, confidence, shifts);
   const auto seconds = [](double span) -> int32_t { return std::min(span, kLongestEstimate); };

@@ -29,11 +29,13 @@ struct Estimate {
 };
 
 // No figure exceeds `cap` if that is positive.
-Estimate ToSeconds(const Spread& spread, double confidence, Shifts shifts, int32_t cap = kUnknown);
+Estimate ToSeconds(const RawQuantiles& spread, double confidence, Shifts shifts,
+                   int32_t cap = kUnknown);
 
 // The wait is at least `own_backlog`: trees cannot foresee a wait longer than those that they
 // learnt from, which a burst of jobs brings about.
-Estimate WaitInSeconds(const Spread& spread, double confidence, Shifts shifts, Backlog own_backlog);
+Estimate WaitInSeconds(const RawQuantiles& spread, double confidence, Shifts shifts,
+                       Backlog own_backlog);
 
 // How the upper bounds on waits in one partition fared lately.
 struct Record {

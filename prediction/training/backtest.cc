@@ -58,7 +58,8 @@ struct Contestants {
   std::vector<int32_t> last_two;
 };
 
-Slice ScoreSlice(const History& history, const Contestants& all, absl::Span<const uint32_t> jobs) {
+Slice ScoreSlice(const JobHistory& history, const Contestants& all,
+                 absl::Span<const uint32_t> jobs) {
   const auto score_wait = [&](const std::vector<Estimate>& estimates) {
     ScoreSum sum(all.confidence);
     for (const uint32_t index : jobs) {
@@ -87,7 +88,7 @@ Slice ScoreSlice(const History& history, const Contestants& all, absl::Span<cons
           .runtime_request = request.Mean()};
 }
 
-int32_t LargeFrom(const History& history, absl::Span<const uint32_t> earlier) {
+int32_t LargeFrom(const JobHistory& history, absl::Span<const uint32_t> earlier) {
   std::vector<int32_t> sizes;
   for (const uint32_t index : earlier) sizes.push_back(history.jobs[index].request.size());
   std::sort(sizes.begin(), sizes.end());
@@ -106,7 +107,7 @@ double TandemShare(const Replay& replay, const std::vector<bool>& tandem_nights,
 }
 
 // The first runs that came to an end, less those that lack a size while others have one.
-std::vector<uint32_t> ScorableJobs(const History& history) {
+std::vector<uint32_t> ScorableJobs(const JobHistory& history) {
   const bool sized = std::any_of(history.jobs.begin(), history.jobs.end(),
                                  [](const HistoryJob& job) { return job.request.has_size(); });
   std::vector<uint32_t> scorable;
@@ -118,8 +119,8 @@ std::vector<uint32_t> ScorableJobs(const History& history) {
   return scorable;
 }
 
-void ScoreSlices(const History& history, const Contestants& all, absl::Span<const uint32_t> scored,
-                 Backtest& result) {
+void ScoreSlices(const JobHistory& history, const Contestants& all,
+                 absl::Span<const uint32_t> scored, Backtest& result) {
   result.overall = ScoreSlice(history, all, scored);
   for (size_t tenth = 0; tenth < 10; ++tenth) {
     const size_t from = scored.size() * tenth / 10;
@@ -135,7 +136,7 @@ void ScoreSlices(const History& history, const Contestants& all, absl::Span<cons
 
 }  // namespace
 
-absl::StatusOr<Backtest> RunBacktest(const History& history, const Calendar& calendar,
+absl::StatusOr<Backtest> RunBacktest(const JobHistory& history, const Calendar& calendar,
                                      double confidence, Reporter& reporter) {
   const std::vector<uint32_t> finished = ScorableJobs(history);
   ASSIGN_OR_RETURN(const Replay replay, ReplayHistory(history, calendar, {.waived_at_first = true},

@@ -67,7 +67,7 @@ struct Backtest {
 };
 
 // Fails, saying so, on a log with too little history.
-absl::StatusOr<Backtest> RunBacktest(const History& history, const Calendar& calendar,
+absl::StatusOr<Backtest> RunBacktest(const JobHistory& history, const Calendar& calendar,
                                      double confidence, Reporter& reporter);
 
 }  // namespace daybook::prediction

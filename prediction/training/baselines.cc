@@ -15,7 +15,8 @@ int32_t SecondsBetween(Instant from, Instant to) { return std::min<int64_t>(to -
 
 // Calls `predict` for each job in turn, after `learn` for each run whose `event` came earlier.
 template <typename Learn, typename Predict>
-void InTimeOrder(const History& history, Instant HistoryJob::*event, Learn learn, Predict predict) {
+void InTimeOrder(const JobHistory& history, Instant HistoryJob::*event, Learn learn,
+                 Predict predict) {
   std::vector<std::pair<Instant, uint32_t>> events;
   for (uint32_t index = 0; index < history.jobs.size(); ++index) {
     const HistoryJob& job = history.jobs[index];
@@ -61,7 +62,7 @@ struct LastTwo {
 
 }  // namespace
 
-std::vector<Estimate> RollingWaits(const History& history, double confidence) {
+std::vector<Estimate> RollingWaits(const JobHistory& history, double confidence) {
   std::vector<RollingWindow> windows(history.partitions.size());
   std::vector<Estimate> estimates;
   InTimeOrder(
@@ -77,7 +78,7 @@ std::vector<Estimate> RollingWaits(const History& history, double confidence) {
   return estimates;
 }
 
-std::vector<int32_t> LastTwoRuntimes(const History& history) {
+std::vector<int32_t> LastTwoRuntimes(const JobHistory& history) {
   absl::flat_hash_map<uint32_t, LastTwo> people;
   LastTwo anybody;
   std::vector<int32_t> runtimes;

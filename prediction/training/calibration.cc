@@ -35,16 +35,16 @@ Stretch RunOf(const HistoryJob& job) {
 }
 
 // `held` says whether the stretch was no longer than `seconds`.
-std::optional<Verdict> AtMost(const Stretch& stretch, int32_t seconds) {
+std::optional<BoundVerdict> AtMost(const Stretch& stretch, int32_t seconds) {
   if (stretch.from == kNoTime) return std::nullopt;
   const Instant deadline = stretch.from + seconds;
-  if (stretch.to == kNoTime || stretch.to > deadline) return Verdict{deadline, false};
-  return stretch.whole ? std::optional(Verdict{stretch.to, true}) : std::nullopt;
+  if (stretch.to == kNoTime || stretch.to > deadline) return BoundVerdict{deadline, false};
+  return stretch.whole ? std::optional(BoundVerdict{stretch.to, true}) : std::nullopt;
 }
 
-std::optional<Verdict> AtLeast(const Stretch& stretch, int32_t seconds) {
-  if (stretch.from != kNoTime && seconds == 0) return Verdict{stretch.from, true};
-  std::optional<Verdict> verdict = AtMost(stretch, seconds - 1);
+std::optional<BoundVerdict> AtLeast(const Stretch& stretch, int32_t seconds) {
+  if (stretch.from != kNoTime && seconds == 0) return BoundVerdict{stretch.from, true};
+  std::optional<BoundVerdict> verdict = AtMost(stretch, seconds - 1);
   if (verdict) verdict->held = !verdict->held;
   return verdict;
 }
@@ -73,7 +73,7 @@ class Widening {
   Widening(const Replay& replay, double confidence)
       : replay_(replay), allowed_(1 - confidence), excess_(replay.nights.size() + 1) {}
 
-  void Add(const std::optional<Verdict>& verdict) {
+  void Add(const std::optional<BoundVerdict>& verdict) {
     if (verdict) excess_[NightAfter(replay_, verdict->time)] += (verdict->held ? 0 : 1) - allowed_;
   }
 
@@ -96,7 +96,7 @@ class Widening {
   double lasting_ = 0;
 };
 
-double RawLoss(const Spread& spread, Backlog own_backlog, double wait) {
+double RawLoss(const RawQuantiles& spread, Backlog own_backlog, double wait) {
   const Estimate estimate = WaitInSeconds(spread, kLevels.back(), {}, own_backlog);
   return PinballLoss(wait, estimate.likely, 0.5) +
          PinballLoss(wait, estimate.upper, kLevels.back());
@@ -107,11 +107,11 @@ double InLeafUnits(double shift) { return std::round(shift / kLeafUnit) / (1 / k
 
 }  // namespace
 
-std::optional<Verdict> JudgeWaitBound(const HistoryJob& job, int32_t upper) {
+std::optional<BoundVerdict> JudgeWaitBound(const HistoryJob& job, int32_t upper) {
   return AtMost(WaitOf(job), upper);
 }
 
-Calibrated Calibrate(const History& history, const Replay& replay, Target target,
+Calibrated Calibrate(const JobHistory& history, const Replay& replay, Target target,
                      double confidence) {
   Calibrated result{std::vector<Estimate>(history.jobs.size())};
   Widening lower(replay, confidence);
@@ -135,7 +135,7 @@ Calibrated Calibrate(const History& history, const Replay& replay, Target target
   return result;
 }
 
-std::vector<bool> TandemNights(const History& history, const Replay& replay) {
+std::vector<bool> TandemNights(const JobHistory& history, const Replay& replay) {
   std::vector<double> gains(replay.nights.size() + 1);
   for (size_t index = replay.first_predicted; index < history.jobs.size(); ++index) {
     const HistoryJob& job = history.jobs[index];

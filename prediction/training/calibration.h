@@ -22,25 +22,25 @@ struct Calibrated {
   Shifts shifts;
 };
 
-Calibrated Calibrate(const History& history, const Replay& replay, Target target,
+Calibrated Calibrate(const JobHistory& history, const Replay& replay, Target target,
                      double confidence);
 
 // For each night, whether the tandem had done better on the jobs that had started by then.
-std::vector<bool> TandemNights(const History& history, const Replay& replay);
+std::vector<bool> TandemNights(const JobHistory& history, const Replay& replay);
 
 // Each job's wait by the model in force on its day.
 Calibrated ChooseWaits(const Replay& replay, const std::vector<bool>& tandem_nights,
                        Calibrated plain, const Calibrated& tandem);
 
 // Whether a bound held, and the instant after which that is known.
-struct Verdict {
+struct BoundVerdict {
   Instant time = 0;
   bool held = false;
 };
 
 // None for a job that was cancelled within the bound. For one that still waits, it is the failure
 // to come, so the caller must look at its time.
-std::optional<Verdict> JudgeWaitBound(const HistoryJob& job, int32_t upper);
+std::optional<BoundVerdict> JudgeWaitBound(const HistoryJob& job, int32_t upper);
 
 // The mean of this is least for the true quantile at `level`.
 inline double PinballLoss(double actual, double predicted, double level) {

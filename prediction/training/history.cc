@@ -35,7 +35,7 @@ Request RequestOf(const Job& job, const JobNames& names) {
       .qos = job.qos};
 }
 
-absl::Status HistoryBuilder::Add(const Job& job, const JobNames& names) {
+absl::Status JobHistoryBuilder::Add(const Job& job, const JobNames& names) {
   HistoryJob logged{
       RequestOf(job, names), job.submit, job.start, job.end, job.id, job.user, rows_++};
   logged.given_cpus = FirstPositive(job.cpus, logged.request.cpus);
@@ -56,7 +56,7 @@ absl::Status HistoryBuilder::Add(const Job& job, const JobNames& names) {
   return absl::OkStatus();
 }
 
-History HistoryBuilder::Finish() && {
+JobHistory JobHistoryBuilder::Finish() && {
   std::vector<HistoryJob>& jobs = history_.jobs;
   const RelatedRows related = FindRelatedRows(std::move(outlines_));
   for (const std::vector<uint32_t>& rows : related.requeued) {

@@ -38,7 +38,7 @@ struct HistoryJob {
   bool ran_before = false;
 };
 
-struct History {
+struct JobHistory {
   // By submission, then by id.
   std::vector<HistoryJob> jobs;
   // Indexed by Request's fields.
@@ -52,14 +52,14 @@ struct History {
 // What `job` asked for. Where a log lacks that, what the job was given stands in.
 Request RequestOf(const Job& job, const JobNames& names);
 
-class HistoryBuilder : public JobSink {
+class JobHistoryBuilder : public JobSink {
  public:
   absl::Status Add(const Job& job, const JobNames& names) override;
   // It follows joblog/rows/rules.h.
-  History Finish() &&;
+  JobHistory Finish() &&;
 
  private:
-  History history_;
+  JobHistory history_;
   uint32_t rows_ = 0;
   // One for each of the history's jobs.
   std::vector<RowOutline> outlines_;

@@ -25,7 +25,7 @@ constexpr int64_t kFewestBoundsForRecord = 50;
 constexpr double kUsualConfidences[] = {0.8, 0.9, 0.95};
 
 // Leaves what was known at `until`, of the latest jobs.
-void TrimHistory(Instant since, Instant until, History& history) {
+void TrimHistory(Instant since, Instant until, JobHistory& history) {
   std::vector<HistoryJob>& jobs = history.jobs;
   std::erase_if(jobs, [&](const HistoryJob& job) {
     return job.submit >= until || (job.end != kNoTime && job.end < since);
@@ -38,7 +38,7 @@ void TrimHistory(Instant since, Instant until, History& history) {
 }
 
 // With too few limits to learn from, it forgets them all, and gives false.
-bool KeepLimits(History& history) {
+bool KeepLimits(JobHistory& history) {
   const auto limited = [](const HistoryJob& job) { return job.request.limit_seconds > 0; };
   const size_t count = std::count_if(history.jobs.begin(), history.jobs.end(), limited);
   if (count >= kFewestJobsToTrain) return true;
@@ -47,7 +47,7 @@ bool KeepLimits(History& history) {
 }
 
 // Counts only bounds that have run out: of the others, just the successes are known yet.
-std::vector<Record> RecentRecords(const History& history, const Replay& replay,
+std::vector<Record> RecentRecords(const JobHistory& history, const Replay& replay,
                                   const Calibrated& waits, const Model& model) {
   std::map<std::string, std::pair<Record, PeopleCount>> tallies;
   const auto add = [&](const std::string& partition, const HistoryJob& job, bool held) {
@@ -61,7 +61,7 @@ std::vector<Record> RecentRecords(const History& history, const Replay& replay,
   for (size_t index = replay.first_predicted; index < history.jobs.size(); ++index) {
     const HistoryJob& job = history.jobs[index];
     const Instant deadline = job.submit + waits.estimates[index].upper;
-    const std::optional<Verdict> verdict = JudgeWaitBound(job, waits.estimates[index].upper);
+    const std::optional<BoundVerdict> verdict = JudgeWaitBound(job, waits.estimates[index].upper);
     if (!verdict || deadline >= model.data_until ||
         deadline < model.data_until - kRecordDays * kSecondsPerDay) {
       continue;
@@ -80,7 +80,7 @@ std::vector<Record> RecentRecords(const History& history, const Replay& replay,
 }
 
 // A job that outwaited its bound counts though it has not started, with its wait so far.
-void AddTrackRecord(const History& history, const Replay& replay, const Calibrated& waits,
+void AddTrackRecord(const JobHistory& history, const Replay& replay, const Calibrated& waits,
                     const Calendar& calendar, Instant until, v1::Prediction& prediction) {
   struct Tally {
     v1::PredictionMonth sums;
@@ -90,7 +90,7 @@ void AddTrackRecord(const History& history, const Replay& replay, const Calibrat
   std::map<absl::CivilMonth, Tally> months;
   for (size_t index = replay.first_predicted; index < history.jobs.size(); ++index) {
     const HistoryJob& job = history.jobs[index];
-    const std::optional<Verdict> verdict = JudgeWaitBound(job, waits.estimates[index].upper);
+    const std::optional<BoundVerdict> verdict = JudgeWaitBound(job, waits.estimates[index].upper);
     if (!verdict || verdict->time >= until) continue;
     const double wait = (job.started()        ? job.start
                          : job.end != kNoTime ? job.end
@@ -114,7 +114,7 @@ void AddTrackRecord(const History& history, const Replay& replay, const Calibrat
   }
 }
 
-void NoteUnlistedPartitions(const History& history, const GroupsConfig& groups,
+void NoteUnlistedPartitions(const JobHistory& history, const GroupsConfig& groups,
                             Reporter& reporter) {
   const int64_t unlisted =
       std::count_if(history.jobs.begin(), history.jobs.end(), [&](const auto& job) {
@@ -127,7 +127,7 @@ void NoteUnlistedPartitions(const History& history, const GroupsConfig& groups,
       Counted(unlisted, "job"), " of ", Grouped(history.jobs.size()), " ran in others"));
 }
 
-absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, History history,
+absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, JobHistory history,
                                      Reporter& reporter) {
   TrimHistory(until - config.prediction.history_days * kSecondsPerDay, until, history);
   const bool knows_limits = KeepLimits(history);
@@ -186,7 +186,7 @@ absl::StatusOr<v1::Prediction> Train(const Config& config, Instant until, Histor
 v1::Prediction TrainNightly(const Config& config, Instant until,
                             absl::FunctionRef<absl::Status(JobSink&)> visit_jobs,
                             Reporter& reporter) {
-  HistoryBuilder builder;
+  JobHistoryBuilder builder;
   const absl::Status read = visit_jobs(builder);
   absl::StatusOr<v1::Prediction> trained =
       read.ok() ? Train(config, until, std::move(builder).Finish(), reporter) : read;

@@ -38,7 +38,7 @@ Forest MeanOf(Forest forest, const Forest& other) {
 
 class Replayer {
  public:
-  Replayer(const History& history, const Calendar& calendar, const Disclosure& disclosure)
+  Replayer(const JobHistory& history, const Calendar& calendar, const Disclosure& disclosure)
       : history_(history),
         fewest_people_(disclosure.fewest_people),
         people_(fewest_people_),
@@ -143,7 +143,7 @@ class Replayer {
     return absl::OkStatus();
   }
 
-  const History& history_;
+  const JobHistory& history_;
   const int64_t fewest_people_;
   PeopleCount people_;
   // As in force tonight.
@@ -167,7 +167,7 @@ class Replayer {
 
 }  // namespace
 
-absl::StatusOr<Replay> ReplayHistory(const History& history, const Calendar& calendar,
+absl::StatusOr<Replay> ReplayHistory(const JobHistory& history, const Calendar& calendar,
                                      const Disclosure& disclosure, std::optional<Instant> until,
                                      Reporter& reporter) {
   Replayer replayer(history, calendar, disclosure);

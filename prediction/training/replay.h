@@ -29,9 +29,9 @@ struct Forests {
 };
 
 struct RawPrediction {
-  Spread runtime;
-  Spread wait;
-  Spread tandem;
+  RawQuantiles runtime;
+  RawQuantiles wait;
+  RawQuantiles tandem;
   Backlog own_backlog;
 };
 
@@ -56,7 +56,7 @@ struct Replay {
 
 // With `until`, which is later than every submission, that instant is the last night, and has a
 // fit. Not even the log's length bears on a prediction.
-absl::StatusOr<Replay> ReplayHistory(const History& history, const Calendar& calendar,
+absl::StatusOr<Replay> ReplayHistory(const JobHistory& history, const Calendar& calendar,
                                      const Disclosure& disclosure, std::optional<Instant> until,
                                      Reporter& reporter);
 

@@ -15,7 +15,7 @@ constexpr size_t kPeakDays = 30;
 // The spans of the last jobs of `indices`, ascending, going further back until they are of enough
 // people. Empty if they never are.
 template <typename Span>
-std::vector<int64_t> LatestSpans(const std::vector<uint32_t>& indices, const History& history,
+std::vector<int64_t> LatestSpans(const std::vector<uint32_t>& indices, const JobHistory& history,
                                  int64_t fewest_people, Span span) {
   PeopleCount people(fewest_people);
   std::vector<int64_t> spans;
@@ -31,7 +31,8 @@ std::vector<int64_t> LatestSpans(const std::vector<uint32_t>& indices, const His
 
 }  // namespace
 
-Timeline::Timeline(const History& history, const Calendar& calendar, const Disclosure& disclosure)
+Timeline::Timeline(const JobHistory& history, const Calendar& calendar,
+                   const Disclosure& disclosure)
     : history_(history),
       calendar_(calendar),
       disclosure_(disclosure),

@@ -34,7 +34,7 @@ struct Disclosure {
 class Timeline {
  public:
   // The arguments must outlive it.
-  Timeline(const History& history, const Calendar& calendar, const Disclosure& disclosure);
+  Timeline(const JobHistory& history, const Calendar& calendar, const Disclosure& disclosure);
 
   // Applies the starts and ends before `now`, which never goes back.
   void AdvanceTo(Instant now);
@@ -84,7 +84,7 @@ class Timeline {
   void RefreshAll(std::vector<Label>& labels, const std::vector<std::string>& names,
                   const std::optional<std::set<std::string>>& allowed) const;
 
-  const History& history_;
+  const JobHistory& history_;
   const Calendar& calendar_;
   const Disclosure& disclosure_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;

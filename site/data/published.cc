@@ -4,6 +4,7 @@
 
 #include "common/base/status.h"
 #include "format/schema/resource_keys.h"
+#include "joblog/job/job.h"
 #include "site/data/names.h"
 
 namespace daybook::site {
@@ -117,7 +118,7 @@ Json Published::CapacityOn(Date date) const {
 std::string Published::ModelName(const std::string& key) const {
   std::string display = File("capacity").At("models").Member(key).Text("display");
   if (!display.empty()) return display;
-  if (key == "unspecified") return "Model not recorded";
+  if (key == kUnspecifiedModel) return "Model not recorded";
   return key == "other" ? policy().fallback.name : key;
 }
 

@@ -57,7 +57,7 @@ absl::Status WriteList(const Path& root, const Paths& paths) {
                      absl::StrCat(kListHeader, "\n", absl::StrJoin(paths, "\n"), "\n"));
 }
 
-absl::StatusOr<Descriptor> LockFolder(const Path& root) {
+absl::StatusOr<Descriptor> LockOutput(const Path& root) {
   Descriptor folder(open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (folder.valid() && flock(folder.get(), LOCK_EX | LOCK_NB) == 0) return folder;
   if (errno != EWOULDBLOCK) return SystemError(root.string(), "lock it", errno);
@@ -99,7 +99,7 @@ absl::Status CheckSiteFolder(const Path& root, absl::string_view flag) {
 absl::StatusOr<std::unique_ptr<SiteFolder>> SiteFolder::Begin(const Path& root,
                                                               absl::string_view flag) {
   RETURN_IF_ERROR(MakeFolder(root));
-  ASSIGN_OR_RETURN(Descriptor lock, LockFolder(root));
+  ASSIGN_OR_RETURN(Descriptor lock, LockOutput(root));
   ASSIGN_OR_RETURN(Paths earlier, ReadList(root, flag));
   // Without a list, the next build would take the drafts for someone else's.
   if (earlier.empty()) RETURN_IF_ERROR(WriteList(root, earlier));

@@ -45,8 +45,8 @@ inline std::vector<Job> BusyJobs(int count, int seed = 7) {
   return jobs;
 }
 
-inline History HistoryOf(const std::vector<Job>& jobs) {
-  HistoryBuilder builder;
+inline JobHistory HistoryOf(const std::vector<Job>& jobs) {
+  JobHistoryBuilder builder;
   const JobNames names = BusyNames();
   for (const Job& job : jobs) builder.Add(job, names).IgnoreError();
   return std::move(builder).Finish();

@@ -23,7 +23,7 @@ namespace {
 // Every figure that is given for each job submitted up to `instant`, by its id.
 std::map<uint64_t, std::vector<Estimate>> PredictionsUpTo(const std::vector<Job>& jobs,
                                                           Instant instant) {
-  const History history = HistoryOf(jobs);
+  const JobHistory history = HistoryOf(jobs);
   RecordingReporter reporter;
   const Replay replay =
       *ReplayHistory(history, Calendar(), {.waived_at_first = true}, std::nullopt, reporter);
@@ -171,7 +171,7 @@ TEST(TimelineTest, RunningJobHoldsWhatItWasGivenAsInSqueue) {
   jobs[0].requested_cpus = 1;
   jobs[0].cpus = 32;
   jobs[0].end = jobs[1].submit + 1;
-  const History history = HistoryOf(jobs);
+  const JobHistory history = HistoryOf(jobs);
   const Calendar calendar;
   const Disclosure disclosure;
   Timeline timeline(history, calendar, disclosure);
@@ -252,14 +252,14 @@ TEST(HistoryTest, RepeatedRowCountsOnceAndUndatedCancellationLeavesTheQueue) {
   jobs[1].start = jobs[1].end = kNoTime;
   jobs[1].state = JobState::kCancelled;
   jobs[2].start = jobs[2].submit - 1;
-  const History history = HistoryOf(jobs);
+  const JobHistory history = HistoryOf(jobs);
   ASSERT_EQ(history.jobs.size(), 1);
   EXPECT_EQ(history.jobs[0].end, jobs[0].end + 5);
   EXPECT_EQ(history.rows_left_out, 3);
 }
 
 TEST(CalibrationTest, JobsThatNeverStartWidenTheBoundButNotWithoutEnd) {
-  History history;
+  JobHistory history;
   Replay replay;
   for (int day = 0; day < 20; ++day) {
     replay.nights.push_back({day * kSecondsPerDay, history.jobs.size()});

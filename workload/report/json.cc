@@ -79,7 +79,7 @@ class StudyWriter {
     json_.EndObject().EndObject();
   }
 
-  void WriteUsage(const Usage& usage) {
+  void WriteUsage(const JobSums& usage) {
     json_.Key("jobs").Integer(usage.jobs).Key("jobs_that_ran").Integer(usage.ran);
     json_.Key("jobs_with_request").Integer(usage.with_request);
     Figure("requested_hours", usage.RequestedHours());
@@ -180,7 +180,7 @@ class StudyWriter {
 
   void Sizes() {
     const auto sized = static_cast<double>(study_.total.jobs - study_.jobs_without_size);
-    Usage so_far;
+    JobSums so_far;
     json_.Key("sizes").BeginArray();
     for (const SizeFigures& size : study_.sizes) {
       so_far.Merge(size.usage);

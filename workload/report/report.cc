@@ -59,7 +59,7 @@ Chart BinChart(const Figures& study, std::string title, std::string subtitle, Un
 template <typename Figure>
 page::Series BySize(const Figures& study, std::string name, Figure figure) {
   page::Series series{std::move(name)};
-  Usage so_far;
+  JobSums so_far;
   for (const SizeFigures& size : study.sizes) {
     so_far.Merge(size.usage);
     series.values.push_back(figure(size.usage, so_far));
@@ -103,7 +103,7 @@ Chart Commonest(Chart chart) {
 }
 
 page::Tiles HeadlineTiles(const Figures& study) {
-  const Usage& total = study.total;
+  const JobSums& total = study.total;
   page::Tiles tiles{{
       {"Jobs", page::Format(total.jobs), absl::StrCat(Grouped(total.ran), " of them ran")},
       {"Hours of wall time used", page::Format(total.UsedHours()),
@@ -129,12 +129,13 @@ void AddSizes(const Figures& study, page::Section& section) {
   bins.note = UnbinnedSentence(study);
   bins.half = false;
   Chart each = SizeChart(study, "Which sizes are the commonest?", "Jobs", Unit::kNumber);
-  each.series = {BySize(study, "Jobs", [](const Usage& own, const Usage&) { return own.jobs; })};
+  each.series = {
+      BySize(study, "Jobs", [](const JobSums& own, const JobSums&) { return own.jobs; })};
   Chart share = SizeChart(study, "How many jobs are this size or smaller?",
                           "Cumulative share of jobs", Unit::kPercent);
   const auto sized = static_cast<double>(study.total.jobs - study.jobs_without_size);
-  share.series = {
-      BySize(study, "Jobs", [sized](const Usage&, const Usage& all) { return all.jobs / sized; })};
+  share.series = {BySize(study, "Jobs",
+                         [sized](const JobSums&, const JobSums& all) { return all.jobs / sized; })};
   section.Add(bins).Add(Commonest(each)).Add(Thinned(share));
 }
 
@@ -185,10 +186,11 @@ void AddHours(const Figures& study, page::Section& section) {
                 "Hours of wall time, summed over jobs of this size or less", Unit::kNumber);
   hours.half = false;
   hours.series = {
-      BySize(study, "Used", [](const Usage&, const Usage& all) { return all.UsedHours(); })};
+      BySize(study, "Used", [](const JobSums&, const JobSums& all) { return all.UsedHours(); })};
   if (study.total.with_request > 0) {
-    hours.series.push_back(BySize(
-        study, "Requested", [](const Usage&, const Usage& all) { return all.RequestedHours(); }));
+    hours.series.push_back(BySize(study, "Requested", [](const JobSums&, const JobSums& all) {
+      return all.RequestedHours();
+    }));
   }
   if (!study.sizes.empty()) section.Add(Thinned(hours));
   section.Add(RequestTable(study));

@@ -22,7 +22,7 @@ std::string ShareCell(int64_t part, int64_t whole) {
   return Cell(static_cast<double>(part) / static_cast<double>(whole), page::Unit::kPercent);
 }
 
-std::vector<std::string> RequestRow(std::string label, const Usage& usage, int64_t all_jobs) {
+std::vector<std::string> RequestRow(std::string label, const JobSums& usage, int64_t all_jobs) {
   page::Value mean = usage.MeanRequestedHours();
   if (mean) *mean *= kSecondsPerHour;
   return {std::move(label),
@@ -153,7 +153,7 @@ page::Table EfficiencyTable(const Study& study) {
           "CPU time used of that allocated, and peak memory of that requested. Longer and "
           "larger jobs weigh more."};
   if (study.total.cpu.jobs == 0 && study.total.memory.jobs == 0) return table;
-  const auto add = [&table](std::string label, const Usage& usage) {
+  const auto add = [&table](std::string label, const JobSums& usage) {
     table.rows.push_back(
         {std::move(label), Cell(usage.cpu.Share(), page::Unit::kPercent), CountCell(usage.cpu.jobs),
          Cell(usage.memory.Share(), page::Unit::kPercent), CountCell(usage.memory.jobs)});

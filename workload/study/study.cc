@@ -61,7 +61,7 @@ double Slowdown(const StudiedJob& job) {
 }
 
 void AddUsage(const StudiedJob& job, absl::Span<const StudiedJob> runs, SizeUnit unit,
-              Usage& usage) {
+              JobSums& usage) {
   ++usage.jobs;
   usage.ran += job.ran();
   usage.with_size += SizeOf(job, unit) >= 0;
@@ -88,13 +88,13 @@ void AddUsage(const StudiedJob& job, absl::Span<const StudiedJob> runs, SizeUnit
   }
 }
 
-void AddMeasurements(const JobTable& table, const StudiedJob& job, Usage& usage) {
+void AddMeasurements(const JobTable& table, const StudiedJob& job, JobSums& usage) {
   const double joules = table.SumOverRuns(job, &Measurements::energy_joules);
   usage.with_energy += joules > 0;
   usage.energy_joules += joules;
   if (!job.finished()) return;
-  Usage::Efficiency cpu;
-  Usage::Efficiency memory;
+  JobSums::Efficiency cpu;
+  JobSums::Efficiency memory;
   for (const StudiedJob& run : table.RunsOf(job)) {
     const Measurements& measured = table.MeasurementsOf(run);
     const double seconds = run.used_seconds;
@@ -149,7 +149,7 @@ class Measurer {
 
  private:
   struct OfSize {
-    Usage usage;
+    JobSums usage;
     int bin = -1;
   };
 

@@ -54,7 +54,7 @@ struct StudyOptions {
 };
 
 // Sums over a set of jobs.
-struct Usage {
+struct JobSums {
   int64_t jobs = 0;
   int64_t ran = 0;
   int64_t with_request = 0;
@@ -88,7 +88,7 @@ struct Usage {
   Efficiency cpu;
   Efficiency memory;
 
-  void Merge(const Usage& other);
+  void Merge(const JobSums& other);
 
   std::optional<double> RequestedHours() const;
   std::optional<double> UsedHours() const;
@@ -109,7 +109,7 @@ struct SizeBin {
   std::optional<int64_t> limit_seconds;
   // None without a limit, or where no job has a request.
   std::optional<int64_t> jobs_over_limit = 0;
-  Usage usage;
+  JobSums usage;
   Spread wait;
 };
 
@@ -122,7 +122,7 @@ struct QueueFigures {
 
 struct SizeFigures {
   int32_t size = 0;
-  Usage usage;
+  JobSums usage;
 };
 
 struct RequestCount {
@@ -192,7 +192,7 @@ struct Study {
   std::optional<SparseEnds> sparse_ends;
 
   // The rest is of the jobs that the filters kept.
-  Usage total;
+  JobSums total;
   std::optional<int64_t> people;
   std::optional<Instant> first_submit;
   std::optional<Instant> last_submit;

@@ -59,7 +59,7 @@ class Checker {
   LogCheck clusters_{"several_clusters", "ran on several clusters"};
 };
 
-struct Interval {
+struct TimeSpan {
   Instant first = std::numeric_limits<Instant>::max();
   Instant last = kNoTime;
 
@@ -78,7 +78,7 @@ void Widen(Survey::Range& range, int32_t size) {
 
 // A log cut by end time is sparse until its first end; one cut by submission drains after its last
 // submission. Either way, jobs that crossed an edge are missing for as long as jobs last.
-SparseEnds FindSparseEnds(const JobTable& table, const Interval& submits, const Interval& ends,
+SparseEnds FindSparseEnds(const JobTable& table, const TimeSpan& submits, const TimeSpan& ends,
                           double turnaround) {
   const int64_t margin = std::llround(turnaround);
   SparseEnds sparse{std::max(submits.first + margin, ends.first),
@@ -97,9 +97,9 @@ SparseEnds FindSparseEnds(const JobTable& table, const Interval& submits, const 
 Survey SurveyLog(const JobTable& table, const StudyOptions& options) {
   Survey survey;
   Checker checker;
-  Interval submits;
-  Interval ends;
-  Interval all;
+  TimeSpan submits;
+  TimeSpan ends;
+  TimeSpan all;
   Histogram turnarounds;
   bool all_finished = true;
   table.ForEachJob([&](const StudiedJob& job) {

@@ -10,6 +10,7 @@
 #include <absl/strings/ascii.h>
 
 #include "common/base/status.h"
+#include "joblog/job/job.h"
 #include "services/aggregate/rows/batches.h"
 
 namespace daybook::aggregate {

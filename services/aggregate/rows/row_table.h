@@ -56,8 +56,6 @@ struct Gpus {
   int32_t units = 0;
 };
 
-inline constexpr absl::string_view kUnspecifiedModel = "unspecified";
-
 struct RowTable {
   const Shape& ShapeOf(const Row& row) const { return shapes[row.shape]; }
   const Person& PersonOf(const Row& row) const { return people[members[row.member].person]; }

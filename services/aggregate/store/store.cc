@@ -1,7 +1,5 @@
 #include "services/aggregate/store/store.h"
 
-#include <cerrno>
-#include <cstdio>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -48,20 +46,6 @@ Schema StateSchema() {
   )sql"}};
 }
 
-absl::StatusOr<Descriptor> LockFolder(const Path& folder) {
-  RETURN_IF_ERROR(MakeFolder(folder, 0700));
-  absl::StatusOr<Descriptor> lock = LockFile(folder / "lock");
-  if (absl::IsAborted(lock.status())) {
-    return Failure(folder.string(), ": another run is using this state; wait until it has ended");
-  }
-  return lock;
-}
-
-absl::Status MoveFile(const Path& from, const Path& to) {
-  if (std::rename(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
-  return SystemError(from.string(), "move it", errno);
-}
-
 // The file goes before its log: SQLite discards a log that has no file, but would trust a file
 // that has lost its log.
 absl::StatusOr<Path> SetAside(const Path& folder, Instant now) {
@@ -75,7 +59,7 @@ absl::StatusOr<Path> SetAside(const Path& folder, Instant now) {
       aside = folder / absl::StrCat("set-aside-", stamp, "-", RandomHex(2));
       RETURN_IF_ERROR(MakeFolder(aside, 0700));
     }
-    RETURN_IF_ERROR(MoveFile(folder / name, aside / name));
+    RETURN_IF_ERROR(MovePath(folder / name, aside / name));
   }
   return aside;
 }
@@ -114,7 +98,7 @@ absl::StatusOr<Path> Store::Replace(const Path& folder, const DayIndex& adopted,
     }));
   }
   ASSIGN_OR_RETURN(Path aside, SetAside(folder, now));
-  RETURN_IF_ERROR(MoveFile(draft.path() / kFileName, folder / kFileName));
+  RETURN_IF_ERROR(MovePath(draft.path() / kFileName, folder / kFileName));
   RETURN_IF_ERROR(Sync(folder));
   return aside;
 }

@@ -12,6 +12,7 @@
 #include "common/base/text.h"
 #include "common/findings/finding.h"
 #include "joblog/hardware/cards.h"
+#include "joblog/job/job.h"
 
 namespace daybook::ingest {
 namespace {
@@ -38,7 +39,7 @@ v1::Finding CheckTimeline(const ClusterConfig& cluster, Date today, const Nodes&
     if (!same) shown.push_back(theirs);
   };
   if (seen.gpus() > 0 || !entry.gpus.empty()) {
-    const bool untyped = seen.gpus_by_model.contains("unspecified");
+    const bool untyped = seen.gpus_by_model.contains(kUnspecifiedModel);
     compare(untyped ? seen.gpus() == cluster.GpusOn(today) : seen.gpus_by_model == entry.gpus,
             "GPUs " + ModelsText(entry.gpus), ModelsText(seen.gpus_by_model));
   }

@@ -57,10 +57,10 @@ std::string RecipeOf(const Rules& rules, const Policy& policy) {
   return Sha256Hex(text);
 }
 
-class Collection {
+class GateCollection {
  public:
-  Collection(const Gate& gate, const v1::CollectOptions& options, Ledger& ledger,
-             Reporter& reporter, const ShowFile& preview)
+  GateCollection(const Gate& gate, const v1::CollectOptions& options, Ledger& ledger,
+                 Reporter& reporter, const ShowFile& preview)
       : gate_(gate),
         options_(options),
         ledger_(ledger),
@@ -179,9 +179,9 @@ class Collection {
     ASSIGN_OR_RETURN(const std::optional<v1::Day> last_day,
                      ledger_.ReadDay(history.last_day.value_or(rules_.today())));
     const v1::DayReadings readings = last_day ? last_day->readings() : v1::DayReadings();
-    const ReleaseContent edition{
+    const ReleaseContent content{
         rules_, policy_, history, night_, readings, generated_, reporter_.warnings()};
-    for (RenderedFile& file : RenderFiles(edition)) {
+    for (RenderedFile& file : RenderFiles(content)) {
       RETURN_IF_ERROR(tree.Add(file.path, std::move(file.bytes)));
     }
     RETURN_IF_ERROR(tree.Finish(head_));
@@ -256,7 +256,7 @@ absl::StatusOr<v1::ReleaseReport> Collect(const Gate& gate, const v1::CollectOpt
   const Path file = Ledger::FileIn(gate.state);
   ASSIGN_OR_RETURN(Ledger ledger,
                    options.dry_run() ? Ledger::OpenForTrial(file) : Ledger::Open(file));
-  Collection collection(gate, options, ledger, reporter, preview);
+  GateCollection collection(gate, options, ledger, reporter, preview);
   RETURN_IF_ERROR(ledger.Transact([&] { return collection.Prepare(upstream); }));
   RETURN_IF_ERROR(collection.LetOut(key));
   return collection.Report();

@@ -18,8 +18,8 @@ bool IsAskedFor(const v1::CollectOptions& options, Date date) {
 }
 
 absl::Status AddNamed(const Period& period, Ledger& ledger, std::map<int32_t, Usage>& named) {
-  ASSIGN_OR_RETURN(const v1::BlockRecord book, ledger.ReadBlockRecord(period));
-  for (const v1::Block& block : book.blocks()) {
+  ASSIGN_OR_RETURN(const v1::BlockRecord block_record, ledger.ReadBlockRecord(period));
+  for (const v1::Block& block : block_record.blocks()) {
     for (int entry = 0; entry < block.dates_size() && !block.withdrawn(); ++entry) {
       if (IsUnmatchedOn(block, block.dates(entry))) continue;
       named[block.dates(entry)][MeasureOf(block)] += block.amounts(entry);

@@ -9,7 +9,7 @@
 namespace daybook::gate {
 namespace {
 
-absl::Status Refused(const Verdict& verdict) {
+absl::Status Refused(const TreeVerdict& verdict) {
   return At("the gate refused its own release, and signed nothing", verdict.ToStatus());
 }
 
@@ -68,7 +68,7 @@ absl::Status Tree::AddRestamped(const std::string& path, const std::string& byte
 }
 
 absl::Status Tree::Finish(v1::LedgerHead& head) {
-  if (const Verdict verdict = verifier_.Finish(); !verdict.ok()) return Refused(verdict);
+  if (const TreeVerdict verdict = verifier_.Finish(); !verdict.ok()) return Refused(verdict);
   for (const auto& [path, file] : known_) {
     if (!paths_.contains(path)) changed_.push_back(path);
   }

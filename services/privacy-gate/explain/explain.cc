@@ -45,7 +45,7 @@ class Explainer {
       AddMonth(stored);
     }
     ASSIGN_OR_RETURN(const std::vector<PeriodBlocks> years, ledger.ReadYearsOver(period_));
-    for (const auto& [year, book] : years) AddBlocks(year, book);
+    for (const auto& [year, block_record] : years) AddBlocks(year, block_record);
     shares_.PassGroupsUp(rules_);
     if (explanation_.days == 0) {
       return Failure("the ledger has no day of ", period_.Name(), "; collect it first");
@@ -78,7 +78,7 @@ class Explainer {
       ++explanation_.adopted_days;
       if (period_.span() == Span::kDay) adopted_day_ = day.figures();
     }
-    AddBlocks(Period(month.month), month.book);
+    AddBlocks(Period(month.month), month.block_record);
     if (rules_.differencing() && period_.span() == Span::kDay) return;
     for (const Resource resource : kResources) {
       for (const LabelKind kind : kLabelKinds) AddLabels(members, resource, kind);
@@ -89,7 +89,7 @@ class Explainer {
     ++explanation_.days;
     explanation_.total += UsageOf(day.record);
     shares_.AddDay(day, rules_);
-    AddBlocks(Period(day.date()), day.book);
+    AddBlocks(Period(day.date()), day.block_record);
     const v1::PersonalUsage& rows = day.record.usage();
     const std::vector<Owners> owners = rules_.allowlist().OwnersOf(rows);
     for (const Tier tier : kTiers) {
@@ -108,14 +108,14 @@ class Explainer {
     }
   }
 
-  void AddBlocks(const Period& of, const v1::BlockRecord& book) {
+  void AddBlocks(const Period& of, const v1::BlockRecord& block_record) {
     std::vector<ShownBlock> shown;
-    AddShownBlocks(of, book, rules_, shown);
+    AddShownBlocks(of, block_record, rules_, shown);
     for (const ShownBlock& each : shown) {
       if (each.In(period_)) shares_.AddBlock(*each.block, each.owners);
     }
     if (!rules_.differencing()) return;
-    for (const v1::Block& block : book.blocks()) {
+    for (const v1::Block& block : block_record.blocks()) {
       for (const Tier tier : kTiers) {
         const std::optional<Reason> why =
             rules_.Settled(of) ? WhyLeftOut(block, tier, period_, rules_) : kNotSettled;

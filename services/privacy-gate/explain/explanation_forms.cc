@@ -224,23 +224,16 @@ class TextAnswer {
 
 absl::StatusOr<std::string> AnswerExplain(const std::string& period, const Config& config,
                                           const Path& state, bool as_json) {
-  const std::optional<Period> parsed = Period::Parse(period, config.privacy.reporting_year_starts);
-  if (!parsed) {
-    return UsageError(Quoted(period), " is no period; write 2025-06-02, 2025-06",
-                      config.privacy.reporting_year_starts == 1 ? " or 2025" : ", 2025 or FY2025");
-  }
-  if (!Exists(Ledger::FileIn(state))) {
-    return Failure(state.string(),
-                   ": no ledger that you may read; give the --state of `daybook run`");
-  }
-  ASSIGN_OR_RETURN(Ledger ledger, Ledger::OpenForTrial(Ledger::FileIn(state)));
+  ASSIGN_OR_RETURN(const Period parsed,
+                   Period::Parse(period, config.privacy.reporting_year_starts));
+  ASSIGN_OR_RETURN(Ledger ledger, Ledger::OpenToAnswer(state));
   ASSIGN_OR_RETURN(const v1::LedgerHead head, ledger.ReadHead());
   if (!head.has_today()) return Failure("the ledger has had no run yet; run `daybook collect`");
   Rules rules(config, DateOfNumber(head.today()));
   RETURN_IF_ERROR(RememberAccounts({}, ledger, rules));
-  ASSIGN_OR_RETURN(const Explanation explanation, Explain(*parsed, rules, ledger));
-  return as_json ? AsJson(*parsed, rules, explanation)
-                 : TextAnswer(explanation).Write(*parsed, rules);
+  ASSIGN_OR_RETURN(const Explanation explanation, Explain(parsed, rules, ledger));
+  return as_json ? AsJson(parsed, rules, explanation)
+                 : TextAnswer(explanation).Write(parsed, rules);
 }
 
 }  // namespace daybook::gate

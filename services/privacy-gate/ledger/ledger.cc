@@ -51,8 +51,8 @@ std::unique_ptr<google::protobuf::Arena> MakeArena() {
 }
 
 std::vector<const v1::BlockRecord*> StoredMonth::RecordsOver(const StoredDay& day) const {
-  std::vector<const v1::BlockRecord*> records = {&day.book, &book};
-  for (const PeriodBlocks& year : years) records.push_back(&year.book);
+  std::vector<const v1::BlockRecord*> records = {&day.block_record, &block_record};
+  for (const PeriodBlocks& year : years) records.push_back(&year.block_record);
   return records;
 }
 
@@ -64,6 +64,12 @@ absl::StatusOr<Ledger> Ledger::Open(const Path& file) {
 absl::StatusOr<Ledger> Ledger::OpenForTrial(const Path& file) {
   ASSIGN_OR_RETURN(Database database, Database::OpenForTrial(file, LedgerSchema()));
   return Ledger(std::move(database));
+}
+
+absl::StatusOr<Ledger> Ledger::OpenToAnswer(const Path& state) {
+  if (Exists(FileIn(state))) return OpenForTrial(FileIn(state));
+  return Failure(state.string(),
+                 ": no ledger that you may read; give the --state of `daybook run`");
 }
 
 absl::Status Ledger::Parse(const SqlRow& row, google::protobuf::MessageLite& record) const {
@@ -159,22 +165,22 @@ absl::StatusOr<std::vector<Date>> Ledger::RetractedDates() {
   return ReadDates("SELECT date FROM retracted_days ORDER BY date");
 }
 
-absl::Status Ledger::ReadBlockRecord(const Period& period, v1::BlockRecord& book) {
+absl::Status Ledger::ReadBlockRecord(const Period& period, v1::BlockRecord& block_record) {
   RETURN_IF_ERROR(database_.Query("SELECT record FROM books WHERE span = ? AND first = ?",
                                   {Key(period.span()), Key(period.first())},
-                                  [&](const SqlRow& row) { return Parse(row, book); }));
-  return UpgradeAndCheck(book) ? absl::OkStatus() : database_.Damaged("a block");
+                                  [&](const SqlRow& row) { return Parse(row, block_record); }));
+  return UpgradeAndCheck(block_record) ? absl::OkStatus() : database_.Damaged("a block");
 }
 
 absl::StatusOr<v1::BlockRecord> Ledger::ReadBlockRecord(const Period& period) {
-  v1::BlockRecord book;
-  RETURN_IF_ERROR(ReadBlockRecord(period, book));
-  return book;
+  v1::BlockRecord block_record;
+  RETURN_IF_ERROR(ReadBlockRecord(period, block_record));
+  return block_record;
 }
 
-absl::Status Ledger::WriteBlockRecord(const Period& period, const v1::BlockRecord& book) {
+absl::Status Ledger::WriteBlockRecord(const Period& period, const v1::BlockRecord& block_record) {
   return Write("INSERT OR REPLACE INTO books VALUES (?, ?, ?)",
-               {Key(period.span()), Key(period.first())}, book);
+               {Key(period.span()), Key(period.first())}, block_record);
 }
 
 absl::StatusOr<std::vector<PeriodBlocks>> Ledger::ReadYearsOver(const Period& period) {
@@ -185,7 +191,7 @@ absl::StatusOr<std::vector<PeriodBlocks>> Ledger::ReadYearsOver(const Period& pe
   std::vector<PeriodBlocks> years;
   for (const Date first : firsts) {
     years.push_back({Period::YearFrom(Month(first))});
-    RETURN_IF_ERROR(ReadBlockRecord(years.back().period, years.back().book));
+    RETURN_IF_ERROR(ReadBlockRecord(years.back().period, years.back().block_record));
   }
   return years;
 }
@@ -242,17 +248,17 @@ absl::StatusOr<StoredMonth> Ledger::ReadMonth(Month month) {
   StoredMonth stored{month};
   const auto add_day = [&](const SqlRow& row) {
     v1::Day& day = *v1::Day::default_instance().New(stored.arena.get());
-    v1::BlockRecord& book = *v1::BlockRecord::default_instance().New(stored.arena.get());
+    v1::BlockRecord& block_record = *v1::BlockRecord::default_instance().New(stored.arena.get());
     RETURN_IF_ERROR(Parse(row, day));
     const Date date = DateOfNumber(day.date());
     if (!period.Holds(date) || !IsWellFormed(day)) return database_.Damaged("a day");
-    stored.days.push_back({day, book});
-    return ReadBlockRecord(Period(date), book);
+    stored.days.push_back({day, block_record});
+    return ReadBlockRecord(Period(date), block_record);
   };
   RETURN_IF_ERROR(database_.Query(
       "SELECT record FROM days WHERE date BETWEEN ? AND ? ORDER BY date", range, add_day));
   ASSIGN_OR_RETURN(stored.adopted, ReadAdoptedDays(period));
-  ASSIGN_OR_RETURN(stored.book, ReadBlockRecord(period));
+  ASSIGN_OR_RETURN(stored.block_record, ReadBlockRecord(period));
   ASSIGN_OR_RETURN(stored.years, ReadYearsOver(period));
   return stored;
 }

@@ -26,7 +26,7 @@ struct StoredDay {
 
   // Both live in their month's arena.
   const v1::Day& record;
-  v1::BlockRecord& book;
+  v1::BlockRecord& block_record;
 };
 
 // For records of many small parts, which take longer to allocate one by one than to parse.
@@ -34,7 +34,7 @@ std::unique_ptr<google::protobuf::Arena> MakeArena();
 
 struct PeriodBlocks {
   Period period;
-  v1::BlockRecord book;
+  v1::BlockRecord block_record;
 };
 
 struct StoredMonth {
@@ -46,7 +46,7 @@ struct StoredMonth {
   // Each oldest first. No date is in both.
   std::vector<StoredDay> days;
   std::vector<v1::AdoptedDay> adopted;
-  v1::BlockRecord book;
+  v1::BlockRecord block_record;
   // There are several if the start of the reporting year has been changed.
   std::vector<PeriodBlocks> years;
 };
@@ -62,6 +62,8 @@ class Ledger {
   static absl::StatusOr<Ledger> Open(const Path& file);
   // Nothing that is done to it lasts.
   static absl::StatusOr<Ledger> OpenForTrial(const Path& file);
+  // The same for an operator's question, for which the folder `state` must have a ledger.
+  static absl::StatusOr<Ledger> OpenToAnswer(const Path& state);
 
   absl::Status Transact(absl::FunctionRef<absl::Status()> work) { return database_.Transact(work); }
   absl::Status CheckIntegrity() { return database_.CheckIntegrity(); }
@@ -83,7 +85,7 @@ class Ledger {
   absl::StatusOr<std::vector<Date>> RetractedDates();
 
   absl::StatusOr<v1::BlockRecord> ReadBlockRecord(const Period& period);
-  absl::Status WriteBlockRecord(const Period& period, const v1::BlockRecord& book);
+  absl::Status WriteBlockRecord(const Period& period, const v1::BlockRecord& block_record);
   // The released years that share a day with the period.
   absl::StatusOr<std::vector<PeriodBlocks>> ReadYearsOver(const Period& period);
 
@@ -119,7 +121,7 @@ class Ledger {
   explicit Ledger(Database database) : database_(std::move(database)) {}
 
   absl::Status Parse(const SqlRow& row, google::protobuf::MessageLite& record) const;
-  absl::Status ReadBlockRecord(const Period& period, v1::BlockRecord& book);
+  absl::Status ReadBlockRecord(const Period& period, v1::BlockRecord& block_record);
   absl::StatusOr<std::optional<v1::Day>> ReadDay(absl::string_view sql, Date date);
   absl::StatusOr<std::vector<Date>> ReadDates(absl::string_view sql,
                                               const std::vector<SqlValue>& keys = {});

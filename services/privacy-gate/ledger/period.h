@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
+#include <absl/status/statusor.h>
 #include <absl/strings/string_view.h>
 #include <absl/time/civil_time.h>
 
@@ -28,7 +28,7 @@ class Period {
   static Period YearFrom(Month first);
 
   // Exactly YYYY-MM-DD, YYYY-MM or YYYY; or FYYYYY, if the reporting year starts in another month.
-  static std::optional<Period> Parse(absl::string_view text, int64_t reporting_year_starts = 1);
+  static absl::StatusOr<Period> Parse(absl::string_view text, int64_t reporting_year_starts = 1);
 
   Span span() const { return span_; }
   Date first() const { return first_; }

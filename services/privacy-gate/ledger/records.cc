@@ -50,12 +50,12 @@ bool IsWellFormed(const v1::Block& block) {
 }
 
 // Format 1 has one amount for all of a day's accounts, so the first of them is given it.
-bool AddSplit(const v1::Block& old, v1::BlockRecord& book) {
+bool AddSplit(const v1::Block& old, v1::BlockRecord& block_record) {
   const ByMeasure<const google::protobuf::RepeatedField<int64_t>*> columns = {
       {&old.gpu_seconds(), &old.cpu_seconds(), &old.jobs()}};
   for (const Measure measure : kMeasures) {
     if (columns[measure]->size() != old.dates_size()) return false;
-    v1::Block& block = *book.add_blocks();
+    v1::Block& block = *block_record.add_blocks();
     block.set_measure(static_cast<uint32_t>(measure));
     *block.mutable_accounts() = old.accounts();
     *block.mutable_people() = old.people();
@@ -131,16 +131,16 @@ bool IsWellFormed(const v1::Day& day) {
   return !rest.negative() && HasEvenColumns(day.waits()) && HasEvenColumns(day.eligible_waits());
 }
 
-bool UpgradeAndCheck(v1::BlockRecord& book) {
+bool UpgradeAndCheck(v1::BlockRecord& block_record) {
   // A record is always written whole, so its blocks are all of one format.
-  if (!book.blocks().empty() && !book.blocks(0).has_measure()) {
-    const google::protobuf::RepeatedPtrField<v1::Block> old = book.blocks();
-    book.clear_blocks();
+  if (!block_record.blocks().empty() && !block_record.blocks(0).has_measure()) {
+    const google::protobuf::RepeatedPtrField<v1::Block> old = block_record.blocks();
+    block_record.clear_blocks();
     for (const v1::Block& block : old) {
-      if (!AddSplit(block, book)) return false;
+      if (!AddSplit(block, block_record)) return false;
     }
   }
-  return std::all_of(book.blocks().begin(), book.blocks().end(),
+  return std::all_of(block_record.blocks().begin(), block_record.blocks().end(),
                      [](const v1::Block& block) { return IsWellFormed(block); });
 }
 

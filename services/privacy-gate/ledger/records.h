@@ -103,6 +103,6 @@ bool IsUnmatchedOn(const v1::Block& block, int32_t date);
 bool IsWellFormed(const v1::Day& day);
 
 // Splits each block of format 1 into one for each measure. False if a block is malformed.
-bool UpgradeAndCheck(v1::BlockRecord& book);
+bool UpgradeAndCheck(v1::BlockRecord& block_record);
 
 }  // namespace daybook::gate

@@ -23,13 +23,13 @@ void WriteRecordEntries(FileWriter& file, const History& history) {
 
 }  // namespace
 
-void WriteIndex(const ReleaseContent& edition, FileWriter& file) {
+void WriteIndex(const ReleaseContent& content, FileWriter& file) {
   file.Open("months");
-  for (const Month month : edition.history.months) file.Set("", Period(month).Name());
+  for (const Month month : content.history.months) file.Set("", Period(month).Name());
 }
 
-void WriteRecords(const ReleaseContent& edition, FileWriter& file) {
-  const History& history = edition.history;
+void WriteRecords(const ReleaseContent& content, FileWriter& file) {
+  const History& history = content.history;
   file.Set("available", history.first_day.has_value());
   if (!history.first_day || !history.last_day) return;
 
@@ -39,29 +39,29 @@ void WriteRecords(const ReleaseContent& edition, FileWriter& file) {
   file.Fill(history.all_time);
 }
 
-void WriteGrowth(const ReleaseContent& edition, FileWriter& file) {
-  const std::vector<v1::Cohort>& cohorts = edition.history.cohorts;
+void WriteGrowth(const ReleaseContent& content, FileWriter& file) {
+  const std::vector<v1::Cohort>& cohorts = content.history.cohorts;
   file.Set("available", !cohorts.empty()).Open("new_users_by_month");
   for (const v1::Cohort& cohort : cohorts) file.Set(MonthName(cohort.first()), cohort.size());
   file.Close().List("retention", cohorts);
 }
 
-void WriteDirectory(const ReleaseContent& edition, FileWriter& file) {
-  const v1::Readings& readings = edition.night.snapshot.readings();
+void WriteDirectory(const ReleaseContent& content, FileWriter& file) {
+  const v1::Readings& readings = content.night.snapshot.readings();
   const v1::DirectoryCounts& counts = readings.directory_counts();
-  const std::optional<int64_t> active = edition.history.recent_people;
+  const std::optional<int64_t> active = content.history.recent_people;
   file.Set("available", readings.has_directory_counts());
   file.Set("accounts", If(readings.has_directory_counts(), counts.accounts()));
   file.Set("groups", If(counts.has_groups(), counts.groups()));
   file.Set("active_share_trailing_year", active ? Ratio(*active, counts.accounts()) : std::nullopt);
 }
 
-void WriteWorkload(const ReleaseContent& edition, FileWriter& file) {
-  file.List("months", edition.history.workload);
+void WriteWorkload(const ReleaseContent& content, FileWriter& file) {
+  file.List("months", content.history.workload);
 }
 
-void WritePrediction(const ReleaseContent& edition, FileWriter& file) {
-  const v1::Prediction& prediction = edition.night.prediction;
+void WritePrediction(const ReleaseContent& content, FileWriter& file) {
+  const v1::Prediction& prediction = content.night.prediction;
   const bool available = prediction.state() == v1::SOURCE_STATE_OK;
   file.Set("available", available);
   file.Set("confidence", If(available, prediction.confidence()));

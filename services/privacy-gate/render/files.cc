@@ -29,30 +29,30 @@ v1::SourceState SreportState(const v1::Snapshot& snapshot) {
                                                                 : v1::SOURCE_STATE_OK;
 }
 
-void WriteHealth(const ReleaseContent& edition, FileWriter& file) {
-  const v1::Snapshot& snapshot = edition.night.snapshot;
+void WriteHealth(const ReleaseContent& content, FileWriter& file) {
+  const v1::Snapshot& snapshot = content.night.snapshot;
   const v1::Readings& readings = snapshot.readings();
-  file.Set("last_run", edition.generated);
+  file.Set("last_run", content.generated);
   file.Set("window_start", FormatDay(snapshot.window().since()));
   file.Set("window_end", FormatDay(snapshot.window().until()));
   file.Set("days_written", snapshot.days_written());
   file.Set("mode", snapshot.mode() == v1::MODE_LIVE ? "live" : "fixtures");
-  file.Set("warnings", edition.warnings);
+  file.Set("warnings", content.warnings);
   file.Open("sources").Set("slurm", "ok");
   file.Set("storage", StateName(readings.storage()));
   file.Set("storage_io", StateName(readings.storage_io()));
   file.Set("dcgm", StateName(readings.dcgm()));
   file.Set("directory", StateName(readings.directory()));
-  file.Set("prediction", StateName(edition.night.prediction.state()));
-  file.Set("job_summaries", StateName(edition.night.job_summaries));
+  file.Set("prediction", StateName(content.night.prediction.state()));
+  file.Set("job_summaries", StateName(content.night.job_summaries));
   file.Set("sreport", StateName(SreportState(snapshot)));
   file.Set("sinfo", snapshot.has_inventory() ? "ok" : "unavailable");
 }
 
-void ListDepartmentsInUse(const ReleaseContent& edition, Policy& policy) {
-  policy.departments = edition.history.names.departments;
-  policy.divisions = edition.history.names.divisions;
-  for (const auto& [department, division] : DivisionsOfDepartments(edition.rules.config().groups)) {
+void ListDepartmentsInUse(const ReleaseContent& content, Policy& policy) {
+  policy.departments = content.history.names.departments;
+  policy.divisions = content.history.names.divisions;
+  for (const auto& [department, division] : DivisionsOfDepartments(content.rules.config().groups)) {
     if (!division.empty() && policy.departments.contains(department)) {
       policy.divisions.insert(division);
     }
@@ -60,17 +60,17 @@ void ListDepartmentsInUse(const ReleaseContent& edition, Policy& policy) {
 }
 
 // The allowlist itself is private: a group that was never named must not appear here.
-std::string RenderPolicyInUse(const ReleaseContent& edition) {
-  const ClusterConfig& cluster = edition.rules.config().cluster;
-  const NamesInUse& names = edition.history.names;
-  Policy policy = edition.policy;
+std::string RenderPolicyInUse(const ReleaseContent& content) {
+  const ClusterConfig& cluster = content.rules.config().cluster;
+  const NamesInUse& names = content.history.names;
+  Policy policy = content.policy;
   policy.groups.clear();
   for (const GroupIndex group : names.groups)
-    policy.groups.push_back(edition.rules.groups()[group]);
-  ListDepartmentsInUse(edition, policy);
+    policy.groups.push_back(content.rules.groups()[group]);
+  ListDepartmentsInUse(content, policy);
   std::erase_if(policy.partitions, [&](const auto& name) { return !names.partitions.count(name); });
   std::erase_if(policy.qos, [&](const auto& name) { return !names.qos.count(name); });
-  policy.gpu_models = ModelsInUse(edition);
+  policy.gpu_models = ModelsInUse(content);
 
   std::set<std::string> texts = {cluster.cloud_pricing.currency, cluster.cloud_pricing.basis,
                                  cluster.cloud_pricing.source, cluster.carbon.source};
@@ -78,17 +78,17 @@ std::string RenderPolicyInUse(const ReleaseContent& edition) {
     texts.insert(cluster.gpu_models.at(model).display);
   }
   policy.filesystems.clear();
-  for (const auto& [configured, reading] : FilesystemsInUse(edition)) {
+  for (const auto& [configured, reading] : FilesystemsInUse(content)) {
     policy.filesystems.insert(configured->display);
     texts.insert(configured->kind);
   }
   std::erase_if(policy.texts, [&](const auto& text) { return !texts.count(text); });
-  return RenderPolicy(policy, edition.generated);
+  return RenderPolicy(policy, content.generated);
 }
 
 }  // namespace
 
-std::vector<RenderedFile> RenderFiles(const ReleaseContent& edition) {
+std::vector<RenderedFile> RenderFiles(const ReleaseContent& content) {
   using Write = void (*)(const ReleaseContent&, FileWriter&);
   constexpr std::pair<const char*, Write> kWriters[] = {
       {"data/index.json", WriteIndex},
@@ -106,10 +106,10 @@ std::vector<RenderedFile> RenderFiles(const ReleaseContent& edition) {
       {kSummaryPath, WriteSummary},
   };
   std::vector<RenderedFile> files;
-  files.push_back({kPolicyPath, RenderPolicyInUse(edition)});
+  files.push_back({kPolicyPath, RenderPolicyInUse(content)});
   for (const auto& [path, write] : kWriters) {
     FileWriter file(path);
-    write(edition, file.Set("generated", edition.generated));
+    write(content, file.Set("generated", content.generated));
     files.push_back({path, file.Finish()});
   }
   return files;

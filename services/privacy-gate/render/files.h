@@ -39,6 +39,6 @@ struct RenderedFile {
   std::string bytes;
 };
 
-std::vector<RenderedFile> RenderFiles(const ReleaseContent& edition);
+std::vector<RenderedFile> RenderFiles(const ReleaseContent& content);
 
 }  // namespace daybook::gate

@@ -139,7 +139,8 @@ Stayers TakeWhatMayLeave(const OwnerParts& open, Span span, const Rules& rules,
 }
 
 // The exception to rule 8. The day's blocks then cover each other, so they stand or fall together.
-bool NameWholeDay(OpenDay& day, Measure measure, const Rules& rules, v1::BlockRecord& book) {
+bool NameWholeDay(OpenDay& day, Measure measure, const Rules& rules,
+                  v1::BlockRecord& block_record) {
   if (!day.whole() || day.pieces().size() < 2) return false;
   std::vector<Candidate> candidates;
   Judgement weakest{.margin = std::numeric_limits<int64_t>::max()};
@@ -152,7 +153,7 @@ bool NameWholeDay(OpenDay& day, Measure measure, const Rules& rules, v1::BlockRe
     weakest.largest_share = std::max(weakest.largest_share, judgement.largest_share);
   }
   for (Piece& piece : day.pieces()) day.Take(piece);
-  for (const Candidate& each : candidates) each.Write(measure, weakest, *book.add_blocks());
+  for (const Candidate& each : candidates) each.Write(measure, weakest, *block_record.add_blocks());
   return true;
 }
 
@@ -169,9 +170,9 @@ void PutInVisitingOrder(const std::set<NameIndex>& named, std::vector<OwnerParts
 
 }  // namespace
 
-void NoteNamed(const v1::BlockRecord& book, Measure measure, const Rules& rules,
+void NoteNamed(const v1::BlockRecord& block_record, Measure measure, const Rules& rules,
                NamedOwners& named) {
-  for (const v1::Block& block : book.blocks()) {
+  for (const v1::Block& block : block_record.blocks()) {
     if (MeasureOf(block) != measure) continue;
     const Owners owners = rules.ShownAs(block);
     for (const Tier tier : kTiers) {
@@ -181,13 +182,13 @@ void NoteNamed(const v1::BlockRecord& book, Measure measure, const Rules& rules,
 }
 
 void ReleasePeriod(Span span, Measure measure, absl::Span<OpenDay> days, NamedOwners named,
-                   const Rules& rules, v1::BlockRecord& book) {
-  if (span == Span::kDay && NameWholeDay(days.front(), measure, rules, book)) return;
+                   const Rules& rules, v1::BlockRecord& block_record) {
+  if (span == Span::kDay && NameWholeDay(days.front(), measure, rules, block_record)) return;
   std::vector<Part> store;
   Candidate leavers;
   for (const Tier tier : kTiers) {
     if (span == Span::kDay && tier != Tier::kGroup) return;
-    NoteNamed(book, measure, rules, named);
+    NoteNamed(block_record, measure, rules, named);
     std::vector<OwnerParts> open = OpenPieces(tier, days, rules, store);
     std::erase_if(open, [&](const OwnerParts& each) { return !rules.Enough(each.members); });
     PutInVisitingOrder(named[tier], open);
@@ -195,8 +196,9 @@ void ReleasePeriod(Span span, Measure measure, absl::Span<OpenDay> days, NamedOw
       const Stayers stayers = TakeWhatMayLeave(each, span, rules, leavers);
       Judgement judgement = leavers.Judge(measure, rules);
       judgement.margin = std::min(judgement.margin, stayers.cover);
-      judgement.obstacle == Obstacle::kNone ? leavers.Write(measure, judgement, *book.add_blocks())
-                                            : leavers.PutBack();
+      judgement.obstacle == Obstacle::kNone
+          ? leavers.Write(measure, judgement, *block_record.add_blocks())
+          : leavers.PutBack();
     }
   }
 }

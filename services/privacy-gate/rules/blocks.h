@@ -16,13 +16,14 @@ namespace daybook::gate {
 // The groups, departments and divisions that have a block of one measure in a period.
 using NamedOwners = ByTier<std::set<NameIndex>>;
 
-void NoteNamed(const v1::BlockRecord& book, Measure measure, const Rules& rules,
+void NoteNamed(const v1::BlockRecord& block_record, Measure measure, const Rules& rules,
                NamedOwners& named);
 
 // Visits each listed group and, for a month or year, each department and division. Adds the blocks
-// that pass to `book`, and takes their pieces out of `days`, which are the period's, oldest first.
+// that pass to `block_record`, and takes their pieces out of `days`, which are the period's, oldest
+// first.
 void ReleasePeriod(Span span, Measure measure, absl::Span<OpenDay> days, NamedOwners named,
-                   const Rules& rules, v1::BlockRecord& book);
+                   const Rules& rules, v1::BlockRecord& block_record);
 
 // For each owner of one tier with open pieces, what a visit would stumble on. It takes nothing.
 std::map<NameIndex, Obstacle> FindObstacles(Span span, Measure measure, Tier tier,

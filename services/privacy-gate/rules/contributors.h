@@ -37,9 +37,9 @@ struct Contribution {
   bool ran = false;
 };
 
-// Whether a person's figures for the day of `book` are still as they were first signed.
-inline bool IsUnchanged(const v1::BlockRecord& book, uint64_t person) {
-  const auto& changed = book.changed_people();
+// Whether a person's figures for the day of `block_record` are still as they were first signed.
+inline bool IsUnchanged(const v1::BlockRecord& block_record, uint64_t person) {
+  const auto& changed = block_record.changed_people();
   return changed.empty() || !std::binary_search(changed.begin(), changed.end(), person);
 }
 

@@ -18,19 +18,19 @@ absl::Status ChangeBlocksOn(Date date, Ledger& ledger, std::set<Month>& touched,
                             absl::FunctionRef<bool(const std::vector<v1::Block*>&)> change) {
   ASSIGN_OR_RETURN(std::vector<PeriodBlocks> books, ledger.ReadYearsOver(Period(date)));
   for (const Period& period : {Period(date), Period(Month(date))}) {
-    ASSIGN_OR_RETURN(v1::BlockRecord book, ledger.ReadBlockRecord(period));
-    books.push_back({period, std::move(book)});
+    ASSIGN_OR_RETURN(v1::BlockRecord block_record, ledger.ReadBlockRecord(period));
+    books.push_back({period, std::move(block_record)});
   }
   std::vector<v1::Block*> blocks;
   for (PeriodBlocks& each : books) {
-    for (v1::Block& block : *each.book.mutable_blocks()) {
+    for (v1::Block& block : *each.block_record.mutable_blocks()) {
       if (!block.withdrawn() && !EntriesOn(block, DayNumber(date)).empty())
         blocks.push_back(&block);
     }
   }
   if (blocks.empty() || !change(blocks)) return absl::OkStatus();
-  for (const auto& [period, book] : books) {
-    RETURN_IF_ERROR(ledger.WriteBlockRecord(period, book));
+  for (const auto& [period, block_record] : books) {
+    RETURN_IF_ERROR(ledger.WriteBlockRecord(period, block_record));
     for (Month month(period.first()); month <= Month(period.last()); ++month) touched.insert(month);
   }
   return absl::OkStatus();

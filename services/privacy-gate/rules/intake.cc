@@ -115,12 +115,13 @@ absl::Status Intake::Replace(const v1::Day& stored, const v1::Day& day) {
   const Period period(DateOfNumber(day.date()));
   std::vector<uint64_t> changed = ChangedPeople(stored.usage(), day.usage());
   if (!changed.empty()) {
-    ASSIGN_OR_RETURN(v1::BlockRecord book, ledger_.ReadBlockRecord(period));
-    changed.insert(changed.end(), book.changed_people().begin(), book.changed_people().end());
+    ASSIGN_OR_RETURN(v1::BlockRecord block_record, ledger_.ReadBlockRecord(period));
+    changed.insert(changed.end(), block_record.changed_people().begin(),
+                   block_record.changed_people().end());
     std::sort(changed.begin(), changed.end());
     changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
-    book.mutable_changed_people()->Assign(changed.begin(), changed.end());
-    RETURN_IF_ERROR(ledger_.WriteBlockRecord(period, book));
+    block_record.mutable_changed_people()->Assign(changed.begin(), changed.end());
+    RETURN_IF_ERROR(ledger_.WriteBlockRecord(period, block_record));
   }
   ASSIGN_OR_RETURN(const bool withdrew, ReviewBlocks(day, ledger_, touched_));
   if (withdrew) withdrawn_.insert(period.first());

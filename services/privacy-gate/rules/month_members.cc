@@ -49,7 +49,7 @@ MonthMembers::MonthMembers(const StoredMonth& month, const Rules& rules) : month
       const std::optional<GroupIndex> group = (*account.owners)[Tier::kGroup];
       for (int row = account.first; row < account.end; ++row) {
         const uint64_t person = rows.person(row);
-        const bool counts = IsUnchanged(stored.book, person);
+        const bool counts = IsUnchanged(stored.block_record, person);
         const uint32_t first = of_secret.try_emplace(person, size()).first->second;
         uint32_t number = first;
         while (number < size() &&

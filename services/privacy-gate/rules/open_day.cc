@@ -47,8 +47,8 @@ std::map<GroupIndex, ThresholdRow> ThresholdRows(const v1::PersonalUsage& rows,
 AccountSet SpentAccounts(const StoredMonth& month, const StoredDay& day, Measure measure,
                          BlockFilter spent) {
   AccountSet accounts;
-  for (const v1::BlockRecord* book : month.RecordsOver(day)) {
-    for (const v1::Block& block : book->blocks()) {
+  for (const v1::BlockRecord* block_record : month.RecordsOver(day)) {
+    for (const v1::Block& block : block_record->blocks()) {
       if (MeasureOf(block) != measure) continue;
       const EntryRange entries = EntriesOn(block, day.record.date());
       if (entries.empty() || !spent(block)) continue;
@@ -63,7 +63,7 @@ AccountSet SpentAccounts(const StoredMonth& month, const StoredDay& day, Measure
 void MarkPublishedRows(const StoredDay& day, const AccountSet& spent, const Rules& rules,
                        std::vector<Piece>& pieces) {
   const auto rows = ThresholdRows(day.record.usage(), spent, rules);
-  const auto& published = day.book.exposed_rows();
+  const auto& published = day.block_record.exposed_rows();
   for (Piece& piece : pieces) {
     const std::optional<GroupIndex> group = (*piece.owners)[Tier::kGroup];
     piece.was_a_row = group && std::find(published.begin(), published.end(),
@@ -91,7 +91,7 @@ void KeepOnly(std::vector<Piece>& pieces, absl::Span<const Part> Piece::*parts,
 
 OpenDay::OpenDay(const MonthMembers& month, const MemberDay& day, Measure measure,
                  const Rules& rules, BlockFilter spent)
-    : date_(day.record.date()), exposed_(day.book.exposed()), rows_(month.size()) {
+    : date_(day.record.date()), exposed_(day.block_record.exposed()), rows_(month.size()) {
   const v1::PersonalUsage& rows = day.record.usage();
   const AccountSet spent_accounts = SpentAccounts(month.month(), day, measure, spent);
   const int64_t* amounts = ColumnOf(rows, measure).data();
@@ -159,12 +159,13 @@ bool NoteExposure(const StoredDay& day, const Rules& rules) {
   for (const auto& [group, row] : ThresholdRows(day.record.usage(), {}, rules)) {
     if (rules.Enough(std::ssize(row.people))) rows.push_back(row.Fingerprint());
   }
-  const auto& noted = day.book.exposed_rows();
-  if (day.book.exposed() && std::equal(rows.begin(), rows.end(), noted.begin(), noted.end())) {
+  const auto& noted = day.block_record.exposed_rows();
+  if (day.block_record.exposed() &&
+      std::equal(rows.begin(), rows.end(), noted.begin(), noted.end())) {
     return false;
   }
-  day.book.set_exposed(true);
-  day.book.mutable_exposed_rows()->Assign(rows.begin(), rows.end());
+  day.block_record.set_exposed(true);
+  day.block_record.mutable_exposed_rows()->Assign(rows.begin(), rows.end());
   return true;
 }
 

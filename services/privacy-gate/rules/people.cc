@@ -32,9 +32,9 @@ void People::Add(const People& other) {
   incomplete_ |= other.incomplete_;
 }
 
-void People::Add(const PeopleBySecret& crowds) {
-  for (const v1::HashedPeople& crowd : crowds) {
-    if (!crowd.people().empty()) Under(crowd.secret_fingerprint()).Add(crowd.people());
+void People::Add(const PeopleBySecret& sets) {
+  for (const v1::HashedPeople& stored : sets) {
+    if (!stored.people().empty()) Under(stored.secret_fingerprint()).Add(stored.people());
   }
 }
 
@@ -54,11 +54,11 @@ std::optional<int64_t> People::Exactly() const {
   return AtLeast();
 }
 
-void People::Store(PeopleBySecret& crowds) const {
+void People::Store(PeopleBySecret& sets) const {
   for (const auto& [secret, people] : by_secret_) {
-    v1::HashedPeople& crowd = *crowds.Add();
-    crowd.set_secret_fingerprint(secret);
-    crowd.mutable_people()->Add(people.all().begin(), people.all().end());
+    v1::HashedPeople& stored = *sets.Add();
+    stored.set_secret_fingerprint(secret);
+    stored.mutable_people()->Add(people.all().begin(), people.all().end());
   }
 }
 

@@ -21,7 +21,7 @@ class People {
 
   void Add(uint64_t secret, uint64_t person) { Under(secret).Add(person); }
   void Add(const People& other);
-  void Add(const PeopleBySecret& crowds);
+  void Add(const PeopleBySecret& sets);
   void Add(const v1::StoredPeople& stored);
   // Some who belong here are not known.
   void MarkIncomplete() { incomplete_ = true; }
@@ -33,7 +33,7 @@ class People {
   // None if it cannot be known.
   std::optional<int64_t> Exactly() const;
 
-  void Store(PeopleBySecret& crowds) const;
+  void Store(PeopleBySecret& sets) const;
   void Store(v1::StoredPeople& stored) const;
 
  private:

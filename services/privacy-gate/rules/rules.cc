@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 
 #include "common/crypto/digest.h"
+#include "joblog/job/job.h"
 
 namespace daybook::gate {
 

@@ -14,7 +14,6 @@
 namespace daybook::gate {
 
 inline constexpr char kOtherLabel[] = "other";
-inline constexpr char kUnspecifiedModel[] = "unspecified";
 
 class Rules {
  public:

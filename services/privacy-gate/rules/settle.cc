@@ -32,12 +32,13 @@ class YearSettler {
       }
     }
     if (!year_due) return absl::OkStatus();
-    ASSIGN_OR_RETURN(v1::BlockRecord book, ledger_.ReadBlockRecord(year_));
+    ASSIGN_OR_RETURN(v1::BlockRecord block_record, ledger_.ReadBlockRecord(year_));
     for (const Measure measure : kMeasures) {
       OpenPeriod& open = open_[measure];
-      ReleasePeriod(Span::kYear, measure, absl::MakeSpan(open.days), open.named, rules_, book);
+      ReleasePeriod(Span::kYear, measure, absl::MakeSpan(open.days), open.named, rules_,
+                    block_record);
     }
-    return Record(year_, book, std::nullopt);
+    return Record(year_, block_record, std::nullopt);
   }
 
  private:
@@ -64,31 +65,32 @@ class YearSettler {
     const bool month_due = Due(Period(month));
     const MonthMembers members(stored, rules_);
     for (const Measure measure : kMeasures) {
-      ReleaseMeasure(members, stored.book, measure, month_due, year_due);
+      ReleaseMeasure(members, stored.block_record, measure, month_due, year_due);
     }
     for (const StoredDay& day : stored.days) {
       const Period period(day.date());
-      if (Due(period)) RETURN_IF_ERROR(Record(period, day.book, Span::kMonth));
+      if (Due(period)) RETURN_IF_ERROR(Record(period, day.block_record, Span::kMonth));
     }
-    return month_due ? Record(Period(month), stored.book, Span::kYear) : absl::OkStatus();
+    return month_due ? Record(Period(month), stored.block_record, Span::kYear) : absl::OkStatus();
   }
 
-  void ReleaseMeasure(const MonthMembers& members, v1::BlockRecord& book, Measure measure,
+  void ReleaseMeasure(const MonthMembers& members, v1::BlockRecord& block_record, Measure measure,
                       bool month_due, bool year_due) {
     OpenPeriod month;
     for (const MemberDay& day : members.days()) {
       const bool day_due = Due(Period(day.date()));
       if (!day_due && !month_due && !year_due) continue;
       OpenDay& open = month.days.emplace_back(members, day, measure, rules_, EveryBlock);
-      if (day_due) ReleasePeriod(Span::kDay, measure, {&open, 1}, {}, rules_, day.book);
-      NoteNamed(day.book, measure, rules_, month.named);
+      if (day_due) ReleasePeriod(Span::kDay, measure, {&open, 1}, {}, rules_, day.block_record);
+      NoteNamed(day.block_record, measure, rules_, month.named);
     }
     if (month_due) {
-      ReleasePeriod(Span::kMonth, measure, absl::MakeSpan(month.days), month.named, rules_, book);
+      ReleasePeriod(Span::kMonth, measure, absl::MakeSpan(month.days), month.named, rules_,
+                    block_record);
     }
     if (!year_due) return;
     OpenPeriod& year = open_[measure];
-    NoteNamed(book, measure, rules_, year.named);
+    NoteNamed(block_record, measure, rules_, year.named);
     for (const Tier tier : kTiers) year.named[tier].merge(month.named[tier]);
     for (OpenDay& day : month.days) {
       day.Shrink();
@@ -97,14 +99,15 @@ class YearSettler {
   }
 
   // Stores a release, and moves the days that waited for it on to the `next`.
-  absl::Status Record(const Period& period, const v1::BlockRecord& book, std::optional<Span> next) {
+  absl::Status Record(const Period& period, const v1::BlockRecord& block_record,
+                      std::optional<Span> next) {
     for (auto day = pending_.lower_bound(period.first());
          day != pending_.end() && period.Holds(day->first); ++day) {
       if (day->second > period.span()) continue;
       RETURN_IF_ERROR(ledger_.WritePending(day->first, next));
       if (next) day->second = *next;
     }
-    return ledger_.WriteBlockRecord(period, book);
+    return ledger_.WriteBlockRecord(period, block_record);
   }
 
   Period year_;

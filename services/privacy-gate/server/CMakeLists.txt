@@ -1,2 +1,2 @@
-daybook_program(daybook-privacy-gate gate_adopt gate_books gate_confine gate_explain rpc
+daybook_program(daybook-privacy-gate gate_adopt gate_report gate_confine gate_explain rpc
   rpc_aggregate rpc_gate rpc_summary)

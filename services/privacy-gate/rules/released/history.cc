@@ -56,7 +56,7 @@ class HistoryBuilder {
     year.AddTablesOf(last_month_);
     if (period.Holds(next)) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<PeriodBlocks> books, ledger_.ReadYearsOver(period));
-    for (const PeriodBlocks& book : books) year.AddBlocks(book);
+    for (const PeriodBlocks& block_record : books) year.AddBlocks(block_record);
     v1::Figures figures = std::move(year).Finish(adopted_);
     open.reset();
     if (period.first().month() == 1) history_.last_year = WithoutRows(figures);

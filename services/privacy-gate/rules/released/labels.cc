@@ -47,7 +47,7 @@ void AddBounds(const StoredDay& day, const v1::LabelUsage& label, const Rules& r
     if (!known && label.people_size() < kFewestPeopleKept) continue;
     cell.AddPerson(
         {day.record.secret_fingerprint(), person, std::min(most.first, label.gpu_seconds()),
-         known && IsUnchanged(day.book, person), known},
+         known && IsUnchanged(day.block_record, person), known},
         most.second);
   }
 }

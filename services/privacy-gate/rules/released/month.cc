@@ -45,8 +45,9 @@ class MonthBuilder {
         rules_(rules),
         released_(month_.month),
         seen_(members.size()) {
-    AddShownBlocks(period_, month_.book, rules, long_blocks_);
-    for (const auto& [year, book] : month_.years) AddShownBlocks(year, book, rules, long_blocks_);
+    AddShownBlocks(period_, month_.block_record, rules, long_blocks_);
+    for (const auto& [year, block_record] : month_.years)
+      AddShownBlocks(year, block_record, rules, long_blocks_);
   }
 
   void AddDay(const MemberDay& day) {
@@ -128,8 +129,8 @@ class MonthBuilder {
     const Period period(day.date());
     const int32_t date = day.record.date();
     std::vector<ShownBlock> shown;
-    shown.reserve(day.book.blocks_size());
-    AddShownBlocks(period, day.book, rules_, shown);
+    shown.reserve(day.block_record.blocks_size());
+    AddShownBlocks(period, day.block_record, rules_, shown);
     for (const ShownBlock& each : shown) shares_.AddBlock(*each.block, each.owners);
     for (const ShownBlock& each : long_blocks_) {
       if (each.first <= date && date <= each.last) shown.push_back(each);
@@ -264,7 +265,7 @@ absl::StatusOr<ReleasedMonth> ReleaseMonth(Month month, int64_t adopted_k, const
   MonthBuilder builder(members, rules);
   for (const MemberDay& day : members.days()) {
     if (!rules.differencing() && NoteExposure(day, rules)) {
-      RETURN_IF_ERROR(ledger.WriteBlockRecord(Period(day.date()), day.book));
+      RETURN_IF_ERROR(ledger.WriteBlockRecord(Period(day.date()), day.block_record));
     }
     builder.AddDay(day);
   }

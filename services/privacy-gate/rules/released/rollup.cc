@@ -96,7 +96,7 @@ void Rollup::AddTablesOf(const v1::Figures& month) { AddFigures(month, detail_);
 void Rollup::AddBlocks(const PeriodBlocks& year) {
   Shares blocks;
   std::vector<ShownBlock> shown;
-  AddShownBlocks(year.period, year.book, rules_, shown);
+  AddShownBlocks(year.period, year.block_record, rules_, shown);
   for (const ShownBlock& each : shown) {
     if (each.In(period_) && MonthOfNumber(each.first) != MonthOfNumber(each.last)) {
       blocks.AddBlock(*each.block, each.owners);

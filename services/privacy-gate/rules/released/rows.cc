@@ -8,22 +8,22 @@
 namespace daybook::gate {
 namespace {
 
-struct Row {
+struct DraftRow {
   Usage usage;
   std::optional<int64_t> users;
   ByMeasure<bool> whole{};
 };
 
-using RowsByOwner = std::map<NameIndex, std::optional<Row>>;
+using RowsByOwner = std::map<NameIndex, std::optional<DraftRow>>;
 
-Row RowOf(const v1::GroupRow& row) {
+DraftRow RowOf(const v1::GroupRow& row) {
   return {UsageOf(row.usage()),
           row.has_users() ? std::optional(row.users()) : std::nullopt,
           {{row.whole_gpu_seconds(), row.whole_cpu_seconds(), row.whole_jobs()}}};
 }
 
 // Head counts do not add up.
-void Join(const Row& row, std::optional<Row>& sum) {
+void Join(const DraftRow& row, std::optional<DraftRow>& sum) {
   if (!sum) {
     sum = row;
     return;
@@ -36,7 +36,7 @@ void Join(const Row& row, std::optional<Row>& sum) {
 // The adopted rows that keep their name; the rest of them join `other`. A history that has no
 // departments or divisions has at least their groups' usage.
 RowsByOwner KeptRows(Tier tier, const AdoptedRows& adopted, const Rules& rules,
-                     std::optional<Row>& other) {
+                     std::optional<DraftRow>& other) {
   const Allowlist& allowlist = rules.allowlist();
   RowsByOwner rows;
   for (const v1::Figures* part : adopted.parts) {
@@ -45,7 +45,7 @@ RowsByOwner KeptRows(Tier tier, const AdoptedRows& adopted, const Rules& rules,
     for (const v1::GroupRow& published : RowsOf(*part, source)) {
       std::optional<NameIndex> owner = allowlist.Find(source, published.name());
       if (owner && source != tier) owner = allowlist.OwnersOf(rules.groups()[*owner])[tier];
-      Row row = RowOf(published);
+      DraftRow row = RowOf(published);
       if (source != tier || adopted.parts.size() > 1) row.whole = {};
       Join(row, owner && rules.Enough(row.users.value_or(adopted.k)) ? rows[*owner] : other);
     }
@@ -53,7 +53,7 @@ RowsByOwner KeptRows(Tier tier, const AdoptedRows& adopted, const Rules& rules,
   return rows;
 }
 
-void JoinToAdopted(const Share& share, Row& row) {
+void JoinToAdopted(const Share& share, DraftRow& row) {
   if (share.named.empty() && share.people.empty()) return;
   row.usage += share.named;
   People people = share.adopted_people;
@@ -63,7 +63,7 @@ void JoinToAdopted(const Share& share, Row& row) {
   row.users = known ? count : std::nullopt;
 }
 
-void StoreRow(const Row& row, const std::string& name, v1::GroupRow& stored) {
+void StoreRow(const DraftRow& row, const std::string& name, v1::GroupRow& stored) {
   stored.set_name(name);
   Store(row.usage, *stored.mutable_usage());
   if (row.users) stored.set_users(*row.users);
@@ -73,18 +73,18 @@ void StoreRow(const Row& row, const std::string& name, v1::GroupRow& stored) {
 }
 
 // Fills `stored`, and gives what is left over.
-std::optional<Row> MakeTable(Tier tier, Usage rest, const Shares& shares,
-                             const AdoptedRows& adopted, const Rules& rules, Rows& stored) {
-  std::optional<Row> other;
+std::optional<DraftRow> MakeTable(Tier tier, Usage rest, const Shares& shares,
+                                  const AdoptedRows& adopted, const Rules& rules, Rows& stored) {
+  std::optional<DraftRow> other;
   RowsByOwner rows = KeptRows(tier, adopted, rules, other);
   People others = tier == Tier::kGroup ? shares.others : People();
   for (const auto& [owner, share] : shares.owners[tier]) {
     if (share.people.empty() && !rows.contains(owner)) continue;
-    std::optional<Row>& row = rows[owner];
+    std::optional<DraftRow>& row = rows[owner];
     if (row) {
       JoinToAdopted(share, *row);
     } else if (const int64_t users = share.people.AtLeast(); rules.Enough(users)) {
-      row = Row{share.named, users};
+      row = DraftRow{share.named, users};
       // What it used on adopted days is not known.
       row->whole.fill(adopted.parts.empty());
     } else {
@@ -187,7 +187,7 @@ void SetRows(Span span, const Usage& total, const Shares& shares, const AdoptedR
   figures.clear_other();
   figures.clear_departments();
   figures.clear_divisions();
-  if (std::optional<Row> other =
+  if (std::optional<DraftRow> other =
           MakeTable(Tier::kGroup, total, shares, adopted, rules, *figures.mutable_groups())) {
     other->users = rules.HeadCount(other->users);
     other->whole.fill(true);

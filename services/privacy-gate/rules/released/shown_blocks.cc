@@ -45,10 +45,10 @@ std::vector<ByMeasure<NamedIn>> NamedByAccount(absl::Span<const Period> periods,
 
 }  // namespace
 
-void AddShownBlocks(const Period& period, const v1::BlockRecord& book, const Rules& rules,
+void AddShownBlocks(const Period& period, const v1::BlockRecord& block_record, const Rules& rules,
                     std::vector<ShownBlock>& shown) {
   if (!rules.differencing() || !rules.Settled(period)) return;
-  for (const v1::Block& block : book.blocks()) {
+  for (const v1::Block& block : block_record.blocks()) {
     const Owners owners = rules.ShownAs(block);
     if (owners == Owners()) continue;
     shown.push_back({&block, owners, block.dates(0), block.dates(block.dates_size() - 1)});
@@ -63,7 +63,7 @@ std::vector<uint8_t> OthersIn(absl::Span<const Period> periods, const StoredDay&
   for (int row = 0; row < rows.person_size(); ++row) {
     const Usage usage = UsageOf(rows, row);
     const uint64_t person = rows.person(row);
-    const bool changed = !IsUnchanged(day.book, person);
+    const bool changed = !IsUnchanged(day.block_record, person);
     uint8_t in_rows = usage.empty() ? 0 : 0xFF;
     for (const Measure measure : kMeasures) {
       const auto& [block, bits] = named[rows.account(row)][measure];

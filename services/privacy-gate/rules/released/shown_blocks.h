@@ -23,7 +23,7 @@ struct ShownBlock {
 
 // Adds those of a record of `period`. There are none under `threshold`, and none while a raised
 // `resettle_days` has made the period unsettled again. The record must outlive them.
-void AddShownBlocks(const Period& period, const v1::BlockRecord& book, const Rules& rules,
+void AddShownBlocks(const Period& period, const v1::BlockRecord& block_record, const Rules& rules,
                     std::vector<ShownBlock>& shown);
 
 // For each row of the day's usage, a bit for each of `periods` in which the person had a run, and

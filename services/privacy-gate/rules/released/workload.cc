@@ -23,26 +23,26 @@ namespace {
 constexpr std::array<int32_t, 6> kEdgesByGpus = {0, 1, 2, 5, 9, 17};
 constexpr std::array<int32_t, 7> kEdgesByNodes = {1, 2, 5, 9, 17, 65, 257};
 
-struct SizeBin {
+struct ReleasedSizeBin {
   // The lower edge of the last class that it takes in.
   int32_t last = 0;
   // The days' bins of those classes, each with its day.
   std::vector<std::pair<const v1::WorkloadBin*, const v1::Day*>> parts;
 };
 // By lower edge.
-using SizeBins = std::map<int32_t, SizeBin>;
+using SizeBins = std::map<int32_t, ReleasedSizeBin>;
 
 void AddBins(const google::protobuf::RepeatedPtrField<v1::WorkloadBin>& of_day, const v1::Day& day,
              SizeBins& bins) {
   for (const v1::WorkloadBin& part : of_day) {
     if (part.jobs() == 0) continue;
-    SizeBin& bin = bins[part.from()];
+    ReleasedSizeBin& bin = bins[part.from()];
     bin.last = part.from();
     bin.parts.emplace_back(&part, &day);
   }
 }
 
-bool HasEnoughPeople(const SizeBin& bin, const Rules& rules) {
+bool HasEnoughPeople(const ReleasedSizeBin& bin, const Rules& rules) {
   People people;
   for (const auto& [part, day] : bin.parts) {
     for (const uint64_t person : part->people()) people.Add(day->secret_fingerprint(), person);
@@ -65,7 +65,7 @@ void JoinThinBins(const Rules& rules, SizeBins& bins) {
     }
     if (bins.size() == 1) return bins.clear();
     if (std::next(bin) == bins.end()) --bin;
-    const SizeBin& above = std::next(bin)->second;
+    const ReleasedSizeBin& above = std::next(bin)->second;
     bin->second.last = above.last;
     bin->second.parts.insert(bin->second.parts.end(), above.parts.begin(), above.parts.end());
     bins.erase(std::next(bin));
@@ -78,7 +78,7 @@ double TwoDigits(double value) {
   return std::round(value / step) * step;
 }
 
-void SetBinFigures(const SizeBin& bin, const Rules& rules, v1::BinFigures& figures) {
+void SetBinFigures(const ReleasedSizeBin& bin, const Rules& rules, v1::BinFigures& figures) {
   using Field = int64_t (v1::WorkloadBin::*)() const;
   const auto sum = [&](Field field) {
     int64_t total = 0;

@@ -1,4 +1,4 @@
-#include "services/privacy-gate/books/tally.h"
+#include "services/privacy-gate/report/tally.h"
 
 #include <algorithm>
 #include <cmath>

@@ -15,7 +15,7 @@ absl::string_view SizeUnitName(SizeUnit unit) {
   return unit == SizeUnit::kProcessors ? "processors" : "gpus";
 }
 
-void Usage::Merge(const Usage& other) {
+void JobSums::Merge(const JobSums& other) {
   jobs += other.jobs;
   ran += other.ran;
   with_request += other.with_request;
@@ -36,44 +36,48 @@ void Usage::Merge(const Usage& other) {
   memory.Merge(other.memory);
 }
 
-void Usage::Efficiency::Merge(const Efficiency& other) {
+void JobSums::Efficiency::Merge(const Efficiency& other) {
   jobs += other.jobs;
   used += other.used;
   held += other.held;
 }
 
-std::optional<double> Usage::Efficiency::Share() const {
+std::optional<double> JobSums::Efficiency::Share() const {
   return held > 0 ? std::optional(used / held) : std::nullopt;
 }
 
-std::optional<double> Usage::RequestedHours() const {
+std::optional<double> JobSums::RequestedHours() const {
   if (jobs > 0 && with_request == 0) return std::nullopt;
   return Quotient(requested_seconds, kSecondsPerHour);
 }
 
-std::optional<double> Usage::UsedHours() const {
+std::optional<double> JobSums::UsedHours() const {
   if (ran > 0 && with_use == 0) return std::nullopt;
   return Quotient(used_seconds, kSecondsPerHour);
 }
 
-std::optional<double> Usage::UsedSizeHours() const {
+std::optional<double> JobSums::UsedSizeHours() const {
   if (!UsedHours() || (used_seconds > 0 && with_size == 0)) return std::nullopt;
   return Quotient(used_size_seconds, kSecondsPerHour);
 }
 
-std::optional<double> Usage::MeanRequestedHours() const {
+std::optional<double> JobSums::MeanRequestedHours() const {
   return Quotient(requested_seconds, with_request * kSecondsPerHour);
 }
 
-std::optional<double> Usage::RequestUsedShare() const {
+std::optional<double> JobSums::RequestUsedShare() const {
   return Quotient(compared_used_seconds, compared_requested_seconds);
 }
 
-std::optional<double> Usage::MeanJobUsedShare() const { return Quotient(used_share_sum, compared); }
+std::optional<double> JobSums::MeanJobUsedShare() const {
+  return Quotient(used_share_sum, compared);
+}
 
-std::optional<double> Usage::MeanSlowdown() const { return Quotient(slowdown_sum, with_slowdown); }
+std::optional<double> JobSums::MeanSlowdown() const {
+  return Quotient(slowdown_sum, with_slowdown);
+}
 
-std::optional<double> Usage::EnergyKwh() const {
+std::optional<double> JobSums::EnergyKwh() const {
   return Quotient(energy_joules, with_energy > 0 ? 1000 * kSecondsPerHour : 0);
 }
 

@@ -9,7 +9,7 @@
 
 #include "daybook/v1/day.pb.h"
 #include "daybook/v1/report.pb.h"
-#include "services/privacy-gate/books/tally.h"
+#include "services/privacy-gate/report/tally.h"
 #include "services/privacy-gate/rules/rules.h"
 
 namespace daybook::gate {

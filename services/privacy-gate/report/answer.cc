@@ -1,4 +1,4 @@
-#include "services/privacy-gate/books/books.h"
+#include "services/privacy-gate/report/answer.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -9,9 +9,9 @@
 #include "common/base/status.h"
 #include "common/base/text.h"
 #include "format/release/date_range.h"
-#include "services/privacy-gate/books/usage_sum.h"
 #include "services/privacy-gate/ledger/ledger.h"
 #include "services/privacy-gate/ledger/records.h"
+#include "services/privacy-gate/report/usage_sum.h"
 
 namespace daybook::gate {
 namespace {
@@ -23,12 +23,9 @@ void SetDays(Date since, Date until, v1::Window& window) {
 
 absl::Status ResolvePeriod(const Config& config, v1::UsageQuery& query) {
   if (query.has_window()) return absl::OkStatus();
-  const auto period = Period::Parse(query.period(), config.privacy.reporting_year_starts);
-  if (!period) {
-    return UsageError(Quoted(query.period()), " is no period; write 2025-06-02, 2025-06 or 2025, ",
-                      "or FY2025 if sources.yaml has a reporting_year_starts from 2 to 12");
-  }
-  SetDays(period->first(), period->last() + 1, *query.mutable_window());
+  ASSIGN_OR_RETURN(const Period period,
+                   Period::Parse(query.period(), config.privacy.reporting_year_starts));
+  SetDays(period.first(), period.last() + 1, *query.mutable_window());
   return absl::OkStatus();
 }
 
@@ -83,11 +80,7 @@ absl::StatusOr<UsageSum> SumDays(const v1::UsageQuery& query, const Rules& rules
 absl::StatusOr<v1::UsageReport> AnswerReport(v1::UsageQuery query, const Config& config,
                                              const Path& state) {
   RETURN_IF_ERROR(ResolvePeriod(config, query));
-  if (!Exists(Ledger::FileIn(state))) {
-    return Failure(state.string(),
-                   ": no ledger that you may read; give the --state of `daybook run`");
-  }
-  ASSIGN_OR_RETURN(Ledger ledger, Ledger::OpenForTrial(Ledger::FileIn(state)));
+  ASSIGN_OR_RETURN(Ledger ledger, Ledger::OpenToAnswer(state));
   ASSIGN_OR_RETURN(const v1::LedgerHead head, ledger.ReadHead());
   ASSIGN_OR_RETURN(const v1::RulesMemory memory, ledger.ReadRulesMemory());
   Rules rules(config, DateOfNumber(head.today()));

@@ -1,4 +1,4 @@
-#include "services/privacy-gate/books/usage_sum.h"
+#include "services/privacy-gate/report/usage_sum.h"
 
 #include <cstddef>
 #include <optional>

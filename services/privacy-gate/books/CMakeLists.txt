@@ -1,1 +1,0 @@
-daybook_library(gate_books gate_rules proto_report)

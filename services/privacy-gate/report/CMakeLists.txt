@@ -1,0 +1,1 @@
+daybook_library(gate_report gate_rules proto_report)
