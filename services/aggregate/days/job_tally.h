@@ -19,6 +19,8 @@ class JobTally {
  public:
   JobTally(const RowTable& table, const Charging& charging);
 
+  // Fetches into the cache what the row will need.
+  void Expect(const Row& row) const { __builtin_prefetch(sizes_.data() + row.shape); }
   // For a job that counts on this day.
   void AddJob(const JobRows& job);
   // For a run that started on this day.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/base/status.h"
+#include "joblog/job/day_record.h"
 #include "services/aggregate/days/job_tally.h"
 #include "services/aggregate/days/usage_tally.h"
 
@@ -44,7 +45,11 @@ class RowsByDay {
 
   void HoldFrom(int32_t since) {
     Day all;
-    for (held_until_ = since; held_until_ < grid_.range().until && all.count <= rows_.size() / 8;) {
+    // The rows of an unordered log lie far apart, and are worth looking through only a few times.
+    const auto enough = [&] {
+      return all.count > 1 << 16 && all.count > (all.last_row - all.first_row) / 8;
+    };
+    for (held_until_ = since; held_until_ < grid_.range().until && !enough();) {
       Day& day = At(held_until_++);
       day.end = all.count;
       all = {all.count + day.count, std::min(all.first_row, day.first_row),
@@ -91,7 +96,7 @@ class Sweep {
       AddRow(row, end, JobRows::Around(rows_, index));
     });
 
-    day.Clear();
+    ClearForReuse(day);
     day.set_date(date);
     usage_.Finish(grid_.calendar(), day);
     jobs_.Finish(usage_.members(), day);
@@ -130,6 +135,9 @@ class Sweep {
         const Row* ahead = rows_.data() + indices.data()[place + kLookAhead];
         __builtin_prefetch(ahead);
         __builtin_prefetch(reinterpret_cast<const char*>(ahead + 1) + sizeof(Row) - 1);
+        const Row& soon = rows_.data()[indices.data()[place + kLookAhead / 4]];
+        usage_.Expect(soon);
+        jobs_.Expect(soon);
       }
       const Row& row = rows_[indices[place]];
       const Instant end = row.ran() ? charging_.End(table_, row) : 0;

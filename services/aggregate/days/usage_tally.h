@@ -18,6 +18,8 @@ class UsageTally {
   explicit UsageTally(const RowTable& table);
 
   void Begin(Interval day);
+  // Fetches into the cache what the row will need.
+  void Expect(const Row& row) const { __builtin_prefetch(holdings_.data() + row.shape); }
   // Adds the day's part of a run that is charged until `end`. `starts_job` if it is the row that
   // puts a job on this day.
   void AddRun(const Row& run, Instant end, bool starts_job);

@@ -39,7 +39,7 @@ void People::Add(const PeopleBySecret& sets) {
 }
 
 void People::Add(const v1::StoredPeople& stored) {
-  Add(stored.crowds());
+  Add(stored.by_secret());
   incomplete_ |= stored.incomplete();
 }
 
@@ -63,7 +63,7 @@ void People::Store(PeopleBySecret& sets) const {
 }
 
 void People::Store(v1::StoredPeople& stored) const {
-  Store(*stored.mutable_crowds());
+  Store(*stored.mutable_by_secret());
   stored.set_incomplete(incomplete_);
 }
 
