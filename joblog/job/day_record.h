@@ -30,15 +30,6 @@ int64_t SlurmSecondsOf(const Day& day, Resource resource) {
   return in_parts ? day.gpu_unit_seconds() : SecondsOf(day, resource);
 }
 
-// Clears a day that is filled again and again. Clear alone would free the columns of its usage.
-template <typename Day>
-void ClearForReuse(Day& day) {
-  auto* usage = day.release_usage();
-  day.Clear();
-  if (usage != nullptr) usage->Clear();
-  day.set_allocated_usage(usage);
-}
-
 // Null if sreport gave no row.
 template <typename Day>
 const auto* SreportOf(const Day& day, Resource resource) {

@@ -47,10 +47,12 @@ TEST(Calendar, ImpossibleDatesAndZonesAreRefused) {
 
 TEST(PackedColumn, GivesBackNumbersOfEveryWidth) {
   std::mt19937_64 random(1);
-  for (int bits = 0; bits <= 64; ++bits) {
+  for (int trial = 0; trial < 4 * 65; ++trial) {
+    const int bits = trial % 65;
+    const int zeros = trial / 65 * 7;
     std::vector<int64_t> numbers(random() % 40);
     for (int64_t& number : numbers) {
-      number = bits == 0 ? 0 : static_cast<int64_t>(random() >> (64 - bits));
+      number = bits == 0 ? 0 : static_cast<int64_t>(random() >> (64 - bits) << zeros);
     }
     const std::string bytes =
         PackedColumn::Of(numbers.size(), [&](size_t at) { return numbers[at]; });
@@ -61,8 +63,8 @@ TEST(PackedColumn, GivesBackNumbersOfEveryWidth) {
 }
 
 TEST(PackedColumn, KeepsItsStoredFormAndReadsNothingOfACutOne) {
-  const std::string bytes = PackedColumn::Of(3, [](size_t at) { return 5 + at; });
-  EXPECT_EQ(bytes, std::string("\3\0\0\0\3\xF5\1\0\0\0\0\0\0\0\0", 15));
+  const std::string bytes = PackedColumn::Of(3, [](size_t at) { return (5 + at) * 4; });
+  EXPECT_EQ(bytes, std::string("\3\0\0\0\3\2\xF5\1\0\0\0\0\0\0\0\0", 16));
   for (size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_EQ(PackedColumn(absl::string_view(bytes).substr(0, size)).size(), 0);
   }

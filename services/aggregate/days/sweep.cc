@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/base/status.h"
-#include "joblog/job/day_record.h"
+#include "joblog/job/stored_day.h"
 #include "services/aggregate/days/job_tally.h"
 #include "services/aggregate/days/usage_tally.h"
 

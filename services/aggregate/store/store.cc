@@ -8,6 +8,7 @@
 
 #include "common/base/status.h"
 #include "common/crypto/digest.h"
+#include "joblog/job/stored_day.h"
 #include "services/aggregate/rows/batches.h"
 #include "services/aggregate/store/envelope.h"
 
@@ -160,8 +161,7 @@ absl::StatusOr<v1::Day> Store::ReadDay(int32_t date) {
     return day;
   }
   ASSIGN_OR_RETURN(const std::string record, ReadRecord(date));
-  if (!day.ParseFromString(record) || day.date() != date)
-    return database_.Damaged(RecordName(date));
+  if (!ParseDay(record, day) || day.date() != date) return database_.Damaged(RecordName(date));
   return day;
 }
 
@@ -176,7 +176,8 @@ absl::StatusOr<std::string> Store::ReadRecord(int32_t date) {
   return *std::move(record);
 }
 
-absl::Status Store::WriteDay(const v1::Day& day, const DayEntry& marks) {
+absl::Status Store::WriteDay(v1::Day&& day, const DayEntry& marks) {
+  PackUsage(day);
   const std::string blob = Wrap(day);
   bool changed = false;
   RETURN_IF_ERROR(database_.Query(

@@ -99,7 +99,7 @@ class Store {
   // Of one of days() that is not adopted: the bytes of its v1::Day.
   absl::StatusOr<std::string> ReadRecord(int32_t date);
   // Takes `whole` and `sealed` from `marks`. The day's revision moves only if its record changes.
-  absl::Status WriteDay(const v1::Day& day, const DayEntry& marks);
+  absl::Status WriteDay(v1::Day&& day, const DayEntry& marks);
   // `date` is one of days().
   absl::Status Seal(int32_t date);
   absl::Status Retract(int32_t date);

@@ -153,7 +153,7 @@ class Folding {
     if (entry.sealed && !entry.adopted) {
       findings_.vanished_runs += std::max<int64_t>(before.jobs() - day.jobs(), 0);
     }
-    return store_.WriteDay(day,
+    return store_.WriteDay(std::move(day),
                            {.whole = covered || entry.whole, .sealed = retention_.Sealed(date)});
   }
 
@@ -211,7 +211,7 @@ absl::Status FileReadings(const ReadingsByDay& readings, Store& store) {
     if (found == store.days().end() || found->second.adopted) continue;
     ASSIGN_OR_RETURN(v1::Day day, store.ReadDay(date));
     MergeReadings(fresh, *day.mutable_readings());
-    RETURN_IF_ERROR(store.WriteDay(day, DayEntry(found->second)));
+    RETURN_IF_ERROR(store.WriteDay(std::move(day), DayEntry(found->second)));
   }
   return absl::OkStatus();
 }

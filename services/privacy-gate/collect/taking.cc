@@ -5,6 +5,7 @@
 
 #include "common/base/status.h"
 #include "common/base/text.h"
+#include "joblog/job/stored_day.h"
 #include "services/privacy-gate/collect/guards.h"
 #include "services/privacy-gate/figures/totals.h"
 #include "services/privacy-gate/rules/adopted/adopted_days.h"
@@ -80,7 +81,7 @@ absl::StatusOr<Taken> TakeDays(const v1::CollectOptions& options, Upstream& upst
   ByResource<std::vector<int32_t>> excess;
   v1::Day day;
   const auto take = [&](absl::string_view record) {
-    if (!day.ParseFromArray(record.data(), static_cast<int>(record.size()))) {
+    if (!ParseDay(record, day)) {
       return Failure(
           "daybook-aggregate sent a day that cannot be read; install one version everywhere");
     }

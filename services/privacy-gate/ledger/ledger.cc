@@ -1,6 +1,7 @@
 #include "services/privacy-gate/ledger/ledger.h"
 
 #include "common/base/status.h"
+#include "joblog/job/stored_day.h"
 #include "services/privacy-gate/ledger/format1.h"
 #include "services/privacy-gate/ledger/records.h"
 
@@ -78,6 +79,11 @@ absl::Status Ledger::Parse(const SqlRow& row, google::protobuf::MessageLite& rec
   return database_.Damaged(record.GetTypeName());
 }
 
+absl::Status Ledger::Parse(const SqlRow& row, v1::Day& day) const {
+  const bool sound = ParseDay(row.Bytes(0), day) && IsWellFormed(day);
+  return sound ? absl::OkStatus() : database_.Damaged("a day");
+}
+
 template <typename Record>
 absl::StatusOr<std::vector<Record>> Ledger::ReadAll(absl::string_view sql,
                                                     const std::vector<SqlValue>& keys) {
@@ -124,10 +130,10 @@ absl::StatusOr<std::optional<v1::Day>> Ledger::ReadDay(Date date) {
 }
 
 absl::StatusOr<std::optional<v1::Day>> Ledger::ReadDay(absl::string_view sql, Date date) {
-  ASSIGN_OR_RETURN(std::vector<v1::Day> days, ReadAll<v1::Day>(sql, {Key(date)}));
-  if (days.empty()) return std::optional<v1::Day>();
-  if (!IsWellFormed(days.front())) return database_.Damaged("a day");
-  return std::optional(std::move(days.front()));
+  std::optional<v1::Day> day;
+  RETURN_IF_ERROR(database_.Query(sql, {Key(date)},
+                                  [&](const SqlRow& row) { return Parse(row, day.emplace()); }));
+  return day;
 }
 
 absl::StatusOr<int64_t> Ledger::CollectionOf(Date date) {
@@ -251,7 +257,7 @@ absl::StatusOr<StoredMonth> Ledger::ReadMonth(Month month) {
     v1::BlockRecord& block_record = *v1::BlockRecord::default_instance().New(stored.arena.get());
     RETURN_IF_ERROR(Parse(row, day));
     const Date date = DateOfNumber(day.date());
-    if (!period.Holds(date) || !IsWellFormed(day)) return database_.Damaged("a day");
+    if (!period.Holds(date)) return database_.Damaged("a day");
     stored.days.push_back({day, block_record});
     return ReadBlockRecord(Period(date), block_record);
   };

@@ -121,6 +121,7 @@ class Ledger {
   explicit Ledger(Database database) : database_(std::move(database)) {}
 
   absl::Status Parse(const SqlRow& row, google::protobuf::MessageLite& record) const;
+  absl::Status Parse(const SqlRow& row, v1::Day& day) const;
   absl::Status ReadBlockRecord(const Period& period, v1::BlockRecord& block_record);
   absl::StatusOr<std::optional<v1::Day>> ReadDay(absl::string_view sql, Date date);
   absl::StatusOr<std::vector<Date>> ReadDates(absl::string_view sql,

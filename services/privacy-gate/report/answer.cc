@@ -9,6 +9,7 @@
 #include "common/base/status.h"
 #include "common/base/text.h"
 #include "format/release/date_range.h"
+#include "joblog/job/stored_day.h"
 #include "services/privacy-gate/ledger/ledger.h"
 #include "services/privacy-gate/ledger/records.h"
 #include "services/privacy-gate/report/usage_sum.h"
@@ -44,7 +45,7 @@ absl::StatusOr<std::optional<v1::Day>> ReadExactDay(Date date, bool adopted, Led
   std::optional<v1::Day> day;
   ASSIGN_OR_RETURN(const std::vector<v1::AdoptedDay> stored, ledger.ReadAdoptedDays(Period(date)));
   if (stored.empty() || stored.front().recomputed().empty()) return day;
-  if (day.emplace().ParseFromString(stored.front().recomputed()) && IsWellFormed(*day)) return day;
+  if (ParseDay(stored.front().recomputed(), day.emplace()) && IsWellFormed(*day)) return day;
   return Failure("the ledger is damaged at ", FormatDate(date), "; restore it, or adopt");
 }
 

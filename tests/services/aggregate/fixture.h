@@ -12,6 +12,7 @@
 
 #include "common/base/status.h"
 #include "joblog/job/job.h"
+#include "joblog/job/stored_day.h"
 #include "services/aggregate/store/store.h"
 #include "services/aggregate/update/update.h"
 
@@ -217,7 +218,7 @@ class Books {
     ASSIGN_OR_RETURN(
         snapshot, Update(config, state(), request, ingest, heard, [&](const std::string& record) {
           v1::Day day;
-          EXPECT_TRUE(day.ParseFromString(record));
+          EXPECT_TRUE(ParseDay(record, day));
           sent.push_back(day.date() - kDayZero);
           if (!call.dry_run) days[sent.back()] = day;
           return absl::OkStatus();

@@ -114,10 +114,28 @@ TEST(State, FlippedBitInARecordIsDamageNotAFigure) {
   EXPECT_THAT(Faults(books), IsEmpty());
   const Path file = books.state() / "aggregate.db";
   std::string bytes = *ReadFile(file);
-  bytes[bytes.find(books.days[0].SerializeAsString()) + 6] ^= 1;
+  PackUsage(books.days[0]);
+  bytes.at(bytes.find(books.days[0].SerializeAsString()) + 6) ^= 1;
   ASSERT_TRUE(WriteFile(file, bytes).ok());
   EXPECT_THAT(books.Error(), HasSubstr("the record of 2025-10-20 fails its checksum"));
   EXPECT_THAT(Faults(books), HasSubstr("daybook adopt"));
+}
+
+TEST(State, DayReadsTheSamePackedOrNotAndAnUnevenColumnIsRefused) {
+  Books books;
+  books.Run({Ran(1, At(0, 1), 1), Ran(2, At(0, 2), 3)}, {});
+  v1::Day day = books.days[0];
+  ASSERT_THAT(day.usage().jobs(), ElementsAre(2));
+  const std::string plain = day.SerializeAsString();
+  PackUsage(day);
+  for (const std::string& record : {plain, day.SerializeAsString()}) {
+    v1::Day read;
+    ASSERT_TRUE(ParseDay(record, read));
+    EXPECT_EQ(read.SerializeAsString(), plain);
+  }
+  day.mutable_usage()->set_packed(1, PackedColumn::Of(1000, [](size_t) { return 0; }));
+  v1::Day read;
+  EXPECT_FALSE(ParseDay(day.SerializeAsString(), read));
 }
 
 TEST(State, CheckNamesTheFirstGapInHistory) {
