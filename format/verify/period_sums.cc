@@ -13,7 +13,7 @@ bool AddsUp(double sum, int64_t parts, double total) {
 
 PeriodSums::PeriodSums(const Json& period, const JsonShape& shape, int version, bool adopted)
     : parts_(1), adopted_(adopted) {
-  columns_["days"].cells[""] = 1;
+  columns_["days"].figure = 1;
   VisitFields(shape, version, [&](const std::string& path, const JsonShape& field) {
     if (field.summing == Summing::kNone) return;
     const Json value = period.At(path);
@@ -21,7 +21,7 @@ PeriodSums::PeriodSums(const Json& period, const JsonShape& shape, int version, 
     column.known = value.present();
     column.label_table = field.summing == Summing::kAddsByMonth;
     column.rounded = (field.item ? *field.item : field).kind == JsonShape::Kind::kNumber;
-    if (const std::optional<double> number = value.Number()) column.cells[""] = *number;
+    if (const std::optional<double> number = value.Number()) column.figure = *number;
     for (const auto& [label, cell] : value.Members())
       column.cells[label] = cell.Number().value_or(0);
   });
@@ -32,12 +32,16 @@ void PeriodSums::Add(const PeriodSums& part) {
   adopted_ |= part.adopted_;
   rows_.Add(part.rows_);
   for (const auto& [path, column] : part.columns_) {
-    std::map<std::string, double>& sums = columns_[path].cells;
-    for (const auto& [label, cell] : column.cells) sums[label] += cell;
+    Column& sum = columns_[path];
+    sum.figure += column.figure;
+    for (const auto& [label, cell] : column.cells) sum.cells[label] += cell;
   }
 }
 
-double PeriodSums::Figure(const std::string& key) const { return Table(key)[""]; }
+double PeriodSums::Figure(const std::string& key) const {
+  const auto found = columns_.find(key);
+  return found == columns_.end() ? 0 : found->second.figure;
+}
 
 std::map<std::string, double> PeriodSums::Table(const std::string& key) const {
   const auto found = columns_.find(key);
@@ -51,6 +55,7 @@ std::vector<std::string> PeriodSums::Differences(const PeriodSums& parts, bool w
     if (!column.known || found == parts.columns_.end() || (adopted_ && path != "days")) continue;
     if (column.label_table && !with_tables) continue;
     std::map<std::string, std::pair<double, double>> both;
+    both[""] = {column.figure, found->second.figure};
     for (const auto& [label, total] : column.cells) both[label].first = total;
     for (const auto& [label, sum] : found->second.cells) both[label].second = sum;
     for (const auto& [label, figures] : both) {

@@ -44,7 +44,8 @@ class PeriodSums {
     bool known = false;
     bool rounded = false;
     bool label_table = false;
-    // By label; a plain figure has the empty one.
+    // A column is either one figure or a table by label.
+    double figure = 0;
     std::map<std::string, double> cells;
   };
 

@@ -79,8 +79,9 @@ absl::StatusOr<Taken> TakeDays(const v1::CollectOptions& options, Upstream& upst
   RETURN_IF_ERROR(adopted.Read());
   Intake intake(rules, ledger, head.collections(), options.replace());
   ByResource<std::vector<int32_t>> excess;
-  v1::Day day;
   const auto take = [&](absl::string_view record) {
+    const auto arena = MakeArena();
+    v1::Day& day = *v1::Day::default_instance().New(arena.get());
     if (!ParseDay(record, day)) {
       return Failure(
           "daybook-aggregate sent a day that cannot be read; install one version everywhere");
