@@ -1,9 +1,9 @@
 """What the benchmarks of `make bench-more` share."""
 import argparse
 import os
-import resource
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ class Result(NamedTuple):
     errors: str
     # With that of its children.
     cpu_seconds: float
+    # Of its largest process.
+    peak_mib: float
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:
@@ -27,16 +29,21 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
 def run(*command: object, expect: int = 0, **options: Any) -> Result:
     """Ends the benchmark unless the command exits with `expect`."""
     words = [str(word) for word in command]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(words, capture_output=True, text=True, check=False, **options)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode != expect:
-        sys.exit(f"{' '.join(words)}: exit {done.returncode}\n{done.stderr}")
-    return Result(done.stdout, done.stderr, sum(after[:2]) - sum(before[:2]))
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        child = subprocess.Popen(words, stdout=output, stderr=errors, **options)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        result = Result(output.read(), errors.read(), usage.ru_utime + usage.ru_stime,
+                        usage.ru_maxrss / 1024)
+    if child.returncode != expect:
+        sys.exit(f"{' '.join(words)}: exit {child.returncode}\n{result.errors}")
+    return result
 
 
 def judge(what: str, value: float, most: float, least: float = 0) -> bool:
     met = least <= value <= most
     limit = f"{least:g} to {most:g}" if least else f"at most {most:g}"
-    print(f"  {what:<52}{value:8.2f}   {limit}{'' if met else '   MISSED'}", flush=True)
+    print(f"  {what:<52}{value:9.3f}   {limit}{'' if met else '   MISSED'}", flush=True)
     return met
