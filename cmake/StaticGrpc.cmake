@@ -7,6 +7,12 @@ if(NOT DAYBOOK_STATIC_GRPC OR NOT GRPC_ARCHIVE)
   return()
 endif()
 
+# Their licences go with them. Debian keeps those here.
+foreach(library absl grpc protobuf re2)
+  install(FILES /usr/share/doc/lib${library}-dev/copyright RENAME ${library} OPTIONAL
+    DESTINATION share/doc/daybook/licenses COMPONENT daybook)
+endforeach()
+
 get_directory_property(targets IMPORTED_TARGETS)
 list(FILTER targets INCLUDE REGEX "^(absl|gRPC|protobuf|re2)::")
 foreach(target IN LISTS targets)
