@@ -107,8 +107,11 @@ class Joiner {
     Row merged = outdated ? stored : fresh;
     // A dump of other days knows the run's CPU time no better than state does.
     Details details = table_.DetailsOf(merged);
-    if (stored.has_details && stored.end == merged.end && merged.end > scope_.window.end &&
-        details.used_cpu_seconds == kUnknown) {
+    const auto holds_end = [&](const CoveredTime& covered) {
+      return covered.time.Holds(std::max(merged.start, merged.end - 1));
+    };
+    if (stored.has_details && stored.end == merged.end && details.used_cpu_seconds == kUnknown &&
+        std::none_of(scope_.covered.begin(), scope_.covered.end(), holds_end)) {
       details.used_cpu_seconds = table_.DetailsOf(stored).used_cpu_seconds;
       table_.SetDetails(merged, details);
     }

@@ -152,13 +152,15 @@ TEST(Resources, DumpThatEndsBeforeARunDoesNotGiveItsCpuTime) {
   const std::vector<LogRow> first = OneJobADay(0, 5) + Crossing(4 * kHour);
   for (const int64_t later : {int64_t{kUnknown}, 12 * kHour}) {
     const std::vector<LogRow> second = OneJobADay(5, 10) + Crossing(later);
-    Books oldest_first, newest_first, joined;
+    Books oldest_first, newest_first, without_dates, joined;
     oldest_first.Run(first, {.since = 0, .until = 5});
     oldest_first.Run(second, {.since = 5, .until = 10});
     newest_first.Run(second, {.since = 5, .until = 10});
     newest_first.Run(first, {.since = 0, .until = 5});
+    without_dates.Run(second, {.since = 5, .until = 10});
+    without_dates.Run(first, {});
     joined.Run(first + second, {.since = 0, .until = 10});
-    for (Books* books : {&oldest_first, &newest_first, &joined}) {
+    for (Books* books : {&oldest_first, &newest_first, &without_dates, &joined}) {
       const v1::CpuTime& time = books->days[5].cpu_time();
       EXPECT_EQ(time.used_seconds(), later == kUnknown ? 0 : later);
       EXPECT_EQ(time.allocated_seconds(), later == kUnknown ? 0 : 20 * kHour);
