@@ -121,7 +121,7 @@ class Doctor : public Verb {
     v1::CheckGateResponse response;
     Call call(kDoctorPatience);
     const grpc::Status status =
-        v1::GateService::NewStub(channel)->CheckGate(&call.context(), request, &response);
+        v1::GateV2Service::NewStub(channel)->CheckGate(&call.context(), request, &response);
     AddAll(response);
     return FromRpc(status, "daybook-privacy-gate");
   }

@@ -22,7 +22,7 @@ absl::StatusOr<v1::AdoptionReport> SendHistory(const std::shared_ptr<grpc::Chann
                                                PublishedHistory& history) {
   Call call(kAdoptionSeconds);
   v1::AdoptResponse response;
-  const auto stub = v1::GateService::NewStub(channel);
+  const auto stub = v1::GateV2Service::NewStub(channel);
   const auto writer = stub->Adopt(&call.context(), &response);
   v1::AdoptRequest request;
   // A write fails when the gate has refused; Finish then says why.

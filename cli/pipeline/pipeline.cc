@@ -93,7 +93,7 @@ absl::Status CollectHalf(Services& services, const Pipeline& flags, const Config
   v1::CollectRequest request;
   *request.mutable_options() = options;
   request.set_preview(preview.has_value());
-  const auto gate = v1::GateService::NewStub(channel);
+  const auto gate = v1::GateV2Service::NewStub(channel);
   Call call(timeout);
   const auto take = [&](const v1::CollectResponse& response) {
     if (!preview || !response.has_file()) return absl::OkStatus();

@@ -265,6 +265,14 @@ def test_running_gate_is_confined_and_adopts_over_its_socket(legacy, tmp_path_fa
     assert legacy.periods()["2025-06"]["gpu_hours"]["allocated"] == 216
 
 
+def test_peer_without_this_versions_service_is_refused(legacy, tmp_path_factory):
+    links = tmp_path_factory.mktemp("l")
+    with running_gate(legacy, links):
+        said = daybook("collect", "--config", legacy.config, "--gate", links / "aggregate/socket",
+                       expect=1).stderr
+    assert "is of another version; install one version everywhere" in said
+
+
 def test_history_from_another_zone_gets_a_warning(legacy):
     legacy.configure(timezone="America/Chicago")
     result = daybook("adopt", legacy.repo, "--config", legacy.config, "--state", legacy.state)

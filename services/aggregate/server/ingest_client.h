@@ -85,7 +85,7 @@ class IngestClient : public Source {
 
  private:
   const IngestLink& link_;
-  v1::IngestService::Stub stub_;
+  v1::IngestV2Service::Stub stub_;
   const grpc::ServerContext& call_;
   Reporter& reporter_;
 };

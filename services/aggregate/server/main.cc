@@ -25,7 +25,7 @@ constexpr char kProgram[] = "daybook-aggregate";
 constexpr size_t kBytesOfDaysAtOnce = size_t{160} << 10;
 
 // AggregateService, wired to the logic of services/aggregate/update.
-class AggregateService final : public v1::AggregateService::Service {
+class AggregateService final : public v1::AggregateV2Service::Service {
  public:
   AggregateService(const Config& config, Path state, IngestLink ingest)
       : config_(config), state_(std::move(state)), ingest_(std::move(ingest)) {}

@@ -33,7 +33,7 @@ v1::Readings Within(v1::Readings readings, const v1::Window& window) {
 }
 
 // IngestService, wired to the sources.
-class IngestService final : public v1::IngestService::Service {
+class IngestService final : public v1::IngestV2Service::Service {
  public:
   // `readings`, if given, stand in for the sources beside Slurm.
   IngestService(const Config& config, std::string secret, JobSource& jobs,

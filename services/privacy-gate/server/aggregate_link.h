@@ -77,7 +77,7 @@ class AggregateLink : public Upstream {
 
  private:
   std::shared_ptr<grpc::Channel> channel_;
-  v1::AggregateService::Stub stub_;
+  v1::AggregateV2Service::Stub stub_;
   grpc::ServerContext& call_;
 };
 

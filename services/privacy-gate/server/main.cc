@@ -44,7 +44,7 @@ v1::Finding FindingOn(const Confinement& confinement) {
 }
 
 // The gate's gRPC face.
-class GateServer : public v1::GateService::Service {
+class GateServer : public v1::GateV2Service::Service {
  public:
   GateServer(Gate gate, std::string aggregate_socket, Confinement confinement)
       : gate_(std::move(gate)),
