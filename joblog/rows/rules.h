@@ -90,20 +90,23 @@ class RepeatedIds {
       : mask_(std::bit_ceil(rows * 4 + 64) - 1),
         shift_(std::bit_width(mask_)),
         once_(mask_ + 1),
-        twice_(mask_ + 1) {}
+        twice_(mask_ / kSharing + 1) {}
 
   void Add(uint64_t id) {
     const size_t slot = SlotOf(id);
     if (once_[slot]) {
-      twice_[slot] = true;
+      twice_[slot & (mask_ / kSharing)] = true;
       empty_ = false;
     }
     once_[slot] = true;
   }
   bool empty() const { return empty_; }
-  bool MayHold(uint64_t id) const { return twice_[SlotOf(id)]; }
+  bool MayHold(uint64_t id) const { return twice_[SlotOf(id) & (mask_ / kSharing)]; }
 
  private:
+  // Few ids repeat, so this many slots share a bit of `twice_`.
+  static constexpr size_t kSharing = 4;
+
   // Consecutive ids get consecutive slots, so that they stay in the cache and seldom share one.
   size_t SlotOf(uint64_t id) const {
     return (id + ((id >> shift_) * 0x9e3779b97f4a7c15 >> 24)) & mask_;
