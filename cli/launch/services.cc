@@ -221,7 +221,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Services::AwaitAll() {
         health = CheckHealth(channel, service.program, std::chrono::seconds(1));
       }
       if (health.ok()) break;
-      if (std::chrono::steady_clock::now() > deadline) return health;
+      if (!absl::IsUnavailable(health) || std::chrono::steady_clock::now() > deadline) {
+        return Failure(health.message(), MemoryAdvice());
+      }
       usleep(3000);
     }
   }

@@ -85,6 +85,10 @@ absl::Status CheckHealth(const std::shared_ptr<grpc::Channel>& channel, absl::st
   const grpc::internal::RpcMethod method(kHealthMethod, grpc::internal::RpcMethod::NORMAL_RPC);
   const grpc::Status status =
       grpc::internal::BlockingUnaryCall(channel.get(), method, &context, request, &response);
+  if (status.error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED) {
+    return absl::ResourceExhaustedError(
+        absl::StrCat(peer, " cannot start a thread, for a limit on memory or on processes"));
+  }
   grpc::Slice answer;
   if (!status.ok() || !response.DumpToSingleSlice(&answer).ok() ||
       absl::string_view(reinterpret_cast<const char*>(answer.begin()), answer.size()) != kServing) {

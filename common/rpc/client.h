@@ -27,7 +27,8 @@ std::shared_ptr<grpc::Channel> DialSocket(const std::string& path);
 std::shared_ptr<grpc::Channel> Dial(const std::string& target,
                                     const std::shared_ptr<grpc::ChannelCredentials>& credentials);
 
-// Asks gRPC's health service, waiting up to `patience` for the peer to start listening.
+// Asks gRPC's health service, waiting up to `patience` for the peer to start listening. The
+// error is Unavailable where waiting longer may help.
 absl::Status CheckHealth(const std::shared_ptr<grpc::Channel>& channel, absl::string_view peer,
                          std::chrono::milliseconds patience);
 

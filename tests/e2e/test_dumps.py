@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from support.cluster import Cluster, published_text
+from support.program import daybook
 
 HEADER = ("JobIDRaw|User|Account|Partition|QOS|State|Submit|Start|End|ElapsedRaw|AllocTRES|NNodes|"
           "NCPUS|ExitCode\n")
@@ -89,6 +90,23 @@ def test_endless_line_is_refused_at_once(cluster):
     (cluster.root / "bomb.gz").write_bytes(gzip.compress(b"x" * (8 << 20)) * 2000)
     result = cluster.run("--from-dump", cluster.root / "bomb.gz", expect=1, preexec_fn=cap)
     assert "longer than the limit of 1 MiB" in result.stderr
+
+
+# Under some of these caps a service starts, but has no room for the stack of another thread.
+@pytest.mark.parametrize("mib", range(48, 96, 8))
+def test_run_under_a_memory_cap_publishes_or_names_the_cap(cluster, mib):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (mib << 20, mib << 20))
+
+    if daybook("--version", expect=None, preexec_fn=cap).returncode != 0:
+        pytest.skip("a sanitized program cannot start under a cap")
+    result = cluster.run(*DATES, sacct=CLEAN, expect=None, preexec_fn=cap)
+    if result.returncode == 0:
+        assert cluster.periods()["2025-06"]["jobs"]["total"] == 3
+    else:
+        assert result.returncode == 1
+        assert f"limit of {mib} MiB (ulimit -d)" in result.stderr
+        assert "does not answer" not in result.stderr
 
 
 def independent_sums(rows):
