@@ -90,22 +90,22 @@ class RepeatedIds {
       : mask_(std::bit_ceil(rows * 4 + 64) - 1),
         shift_(std::bit_width(mask_)),
         once_(mask_ + 1),
-        twice_(mask_ / kSharing + 1) {}
+        twice_(Shared(mask_) + 1) {}
 
   void Add(uint64_t id) {
     const size_t slot = SlotOf(id);
     if (once_[slot]) {
-      twice_[slot & (mask_ / kSharing)] = true;
+      twice_[Shared(slot)] = true;
       empty_ = false;
     }
     once_[slot] = true;
   }
   bool empty() const { return empty_; }
-  bool MayHold(uint64_t id) const { return twice_[SlotOf(id) & (mask_ / kSharing)]; }
+  bool MayHold(uint64_t id) const { return twice_[Shared(SlotOf(id))]; }
 
  private:
-  // Few ids repeat, so this many slots share a bit of `twice_`.
-  static constexpr size_t kSharing = 4;
+  // Few ids repeat, so four slots share a bit of `twice_`.
+  size_t Shared(size_t slot) const { return slot & (mask_ / 4); }
 
   // Consecutive ids get consecutive slots, so that they stay in the cache and seldom share one.
   size_t SlotOf(uint64_t id) const {

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from support.cluster import Cluster, published_text
-from support.program import daybook
+from support.program import memory_cap
 
 HEADER = ("JobIDRaw|User|Account|Partition|QOS|State|Submit|Start|End|ElapsedRaw|AllocTRES|NNodes|"
           "NCPUS|ExitCode\n")
@@ -95,11 +95,7 @@ def test_endless_line_is_refused_at_once(cluster):
 # Under some of these caps a service starts, but has no room for the stack of another thread.
 @pytest.mark.parametrize("mib", range(48, 96, 8))
 def test_run_under_a_memory_cap_publishes_or_names_the_cap(cluster, mib):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (mib << 20, mib << 20))
-
-    if daybook("--version", expect=None, preexec_fn=cap).returncode != 0:
-        pytest.skip("a sanitized program cannot start under a cap")
+    cap = memory_cap(mib)
     result = cluster.run(*DATES, sacct=CLEAN, expect=None, preexec_fn=cap)
     if result.returncode == 0:
         assert cluster.periods()["2025-06"]["jobs"]["total"] == 3

@@ -1,10 +1,9 @@
 """CPU and memory efficiency in a study, its choice of jobs, and its limits."""
 import gzip
-import resource
 
 import pytest
 
-from support.program import ROOT, daybook
+from support.program import ROOT, daybook, memory_cap
 from support.workload import assert_survives_swf, study
 
 HEADER = ("JobID|User|Account|Partition|Cluster|State|Submit|Start|End|AllocTRES|ReqMem|TotalCPU|"
@@ -65,11 +64,7 @@ def test_packed_gibibyte_of_blank_lines_is_refused_at_its_start(tmp_path):
 
 @pytest.mark.parametrize("verb", [["workload"], ["convert", "--to", "swf"], ["backtest"]])
 def test_log_that_passes_a_memory_cap_is_refused_with_the_cap(verb):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (48 << 20, 48 << 20))
-
-    if daybook("--version", expect=None, preexec_fn=cap).returncode != 0:
-        pytest.skip("a sanitized program cannot start under a cap")
+    cap = memory_cap(48)
     tasks = HEADER + "1_[1-4000000]|ana|kelp|cpu|oak|CANCELLED|1748872800|None|1748872900|||||\n"
     refused = daybook(*verb, "-", input=tasks, expect=1, preexec_fn=cap)
     assert "out of memory at the limit of 48 MiB (ulimit -d)" in refused.stderr

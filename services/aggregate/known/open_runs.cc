@@ -45,7 +45,7 @@ void ForgetPartialCpuTime(const KnownDays& known, const Settings& settings, RowT
   if (table.details.empty()) return;
   for (const Row& run : table.rows.span()) {
     if (!run.has_details || !run.ran() || !run.ended()) continue;
-    if (!known.Has(settings.DateOf(std::max(run.start, run.end - 1))) &&
+    if (!known.Has(settings.DateOf(run.last_second())) &&
         run.end > PartOf(run, known, settings).edges.last_submit) {
       table.details[run.id_or_place].used_cpu_seconds = kUnknown;
     }

@@ -108,7 +108,7 @@ class Joiner {
     // A dump of other days knows the run's CPU time no better than state does.
     Details details = table_.DetailsOf(merged);
     const auto holds_end = [&](const CoveredTime& covered) {
-      return covered.time.Holds(std::max(merged.start, merged.end - 1));
+      return covered.time.Holds(merged.last_second());
     };
     if (stored.has_details && stored.end == merged.end && details.used_cpu_seconds == kUnknown &&
         std::none_of(scope_.covered.begin(), scope_.covered.end(), holds_end)) {

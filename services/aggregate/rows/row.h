@@ -58,6 +58,8 @@ struct Row {
   bool running() const { return ran() && !ended(); }
   bool finished() const { return ended() && IsFinal(state()); }
   int64_t span() const { return ran() ? int64_t{end} - start : 0; }
+  // Of a run that has ended.
+  Instant last_second() const { return std::max(start, end - 1); }
   RowTimes times() const {
     const auto time = [](uint32_t value) { return value != 0 ? Instant{value} : kNoTime; };
     return {time(submit), time(start), time(end), state()};
