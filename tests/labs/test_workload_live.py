@@ -43,7 +43,8 @@ def test_study_without_a_file_has_each_task_and_the_cpu_time_of_steps(lab):
     assert found["log"]["timezone"] == "America/Chicago"
     row = lab.run("sacct", "-nP", "--user=alice", "-o", "TotalCPU,ElapsedRaw").split()[0]
     used, elapsed = row.split("|")
-    whole_seconds = int(used.split(":")[1].split(".")[0])
+    # sacct prints 00:03.998, but 00:00:04 when the milliseconds are zero.
+    whole_seconds = int(used.split(":")[-1].split(".")[0])
     assert found["bins"][0]["cpu_efficiency"] == pytest.approx(
         whole_seconds / 4 / int(elapsed), abs=1e-4)
     assert asked(lab, "--account", "physics")["people"] >= 1
